@@ -1,0 +1,74 @@
+import type { Claim, Skip } from "./result.ts";
+
+/** How a process ended. The first cause is kept when there are several. */
+export type Exit =
+  | { kind: "exited"; status: number }
+  | { kind: "signalled"; signal: string }
+  | { kind: "timed out"; afterSec: number }
+  | { kind: "stopped" }
+  | { kind: "not started"; reason: string };
+
+/** What a check tells the harness as it goes. */
+export type CheckEvent =
+  | ({ type: "claim" } & Pick<Claim, "ok" | "text" | "rows" | "detail">)
+  | { type: "command"; command: string; exit: Exit; ms: number; output: string }
+  /** Text that the check printed and that is no claim. */
+  | { type: "output"; text: string }
+  | { type: "note"; text: string }
+  | { type: "warning"; text: string }
+  | { type: "stand-in"; name: string }
+  /** A private copy of the checkout, whose scripts count as the checkout's. */
+  | { type: "copy"; root: string };
+
+/** How a check ended, its claims aside. */
+export type Ending =
+  | { kind: "completed" }
+  | { kind: "skipped"; skip: Skip }
+  /** It crashed, timed out, or did not keep its plan. */
+  | { kind: "faulted"; reason: string }
+  /** The machine or an interrupt stopped it, which says nothing about the product. */
+  | { kind: "environment"; reason: string };
+
+export function describeExit(exit: Exit): string {
+  switch (exit.kind) {
+    case "exited":
+      return `exit ${exit.status}`;
+    case "signalled":
+      return `killed by ${exit.signal}`;
+    case "timed out":
+      return `timed out after ${exit.afterSec} s`;
+    case "stopped":
+      return "stopped";
+    case "not started":
+      return `could not start: ${exit.reason}`;
+  }
+}
+
+/** The throwaway world of one check. */
+export interface Place {
+  /** The checkout that is driven. */
+  root: string;
+  /** Holds everything below, and is removed with it. */
+  dir: string;
+  /** The product's home: `VERIFY_HOME`. */
+  home: string;
+  /** The user's home: `HOME`. */
+  userHome: string;
+  tmp: string;
+  /** Its files become evidence: `VERIFY_KEEP`. */
+  keep: string;
+  /** First on PATH, for the stand-ins that the check makes. It may not exist yet. */
+  standIns: string;
+  env: Record<string, string>;
+}
+
+/** What the harness sends to the process that runs TypeScript checks. */
+export type ToWorker =
+  | { type: "run"; file: string; place: Place; commands: Record<string, string[]>; session: boolean }
+  | { type: "answer"; id: number; value?: unknown; error?: string };
+
+export type FromWorker =
+  | CheckEvent
+  /** A request that only the harness can serve, such as a step of a session. */
+  | { type: "ask"; id: number; request: unknown }
+  | { type: "done"; ending: Ending; reusable: boolean };

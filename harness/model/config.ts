@@ -1,0 +1,27 @@
+export type ProofGrade = "drive" | "session";
+
+export type AgentChoice = "claude" | "codex" | { command: string[]; ready: string };
+
+/** `verify.config.json` with the profile's and the core's defaults filled in. */
+export interface Config {
+  suite: string;
+  profile?: string;
+  build?: string;
+  commands: Record<string, string[]>;
+  home: { env?: string; dirs: string[]; copy: string[] };
+  env: { pass: string[]; set: Record<string, string> };
+  /** A source that is left out is looked for in its usual place, and may be absent. */
+  sources: { bin?: string[]; readme?: string; agents?: string };
+  ignore: string[];
+  proof: ProofGrade | Record<string, ProofGrade>;
+  holes: "refuse" | "count";
+  timeoutSec: number;
+  agent: AgentChoice;
+  terminal: "tmux" | "herdr";
+}
+
+/** The config as a user or a profile writes it. */
+export type ConfigFile = Partial<Omit<Config, "home" | "env">> & {
+  home?: Partial<Config["home"]>;
+  env?: Partial<Config["env"]>;
+};

@@ -1,0 +1,102 @@
+import type { SessionRecord } from "./session.ts";
+import type { Verdict } from "./verdict.ts";
+
+export type Grade = "drive" | "rehearsal" | "session";
+export type Outcome = "passed" | "failed" | "skipped" | "flaky" | "error";
+
+export interface Claim {
+  ok: boolean;
+  text: string;
+  /** The rows it names. It also bears on its feature's own `feature:` row. */
+  rows: string[];
+  /** For a failed claim: what was expected and what was found. */
+  detail?: string;
+  /** The commands that ran since the claim before, as indexes into the feature's `commands`. */
+  commands?: number[];
+  /** Named rows that it earns nothing, because their script was seen not to run. */
+  unearned?: string[];
+}
+
+export interface CommandRecord {
+  command: string;
+  /** `exit 0`, `killed by SIGTERM`, `timed out after 60 s` and so on. */
+  ending: string;
+  ms: number;
+  /** Both ends of the output; the transcript has all of it. */
+  output: string;
+}
+
+export interface Skip {
+  /** A missing program, a file that the checkout lacks, a session that was not asked for, or the check's own word. */
+  cause: "tool" | "script" | "session" | "check";
+  reason: string;
+}
+
+export interface FeatureResult {
+  name: string;
+  outcome: Outcome;
+  grade: Grade;
+  claims: Claim[];
+  /** The check's file, relative to the config's folder. */
+  check: string;
+  ms: number;
+  /** What went wrong apart from the claims: a crash, a timeout, silence, the environment. */
+  fault?: string;
+  skip?: Skip;
+  warnings: string[];
+  commands: CommandRecord[];
+  /** Both ends of what the check printed apart from its claims. */
+  output: string;
+  /** Files in the feature's evidence folder, the transcript aside. */
+  kept: string[];
+  standIns: string[];
+  /** The checkout's files that were seen to run. Absent when nothing could be observed. */
+  ran?: string[];
+  /** Under `--repeat`. */
+  attempts?: { passed: number; of: number };
+  session?: SessionRecord;
+}
+
+/** Which code was driven. */
+export interface Code {
+  root: string;
+  /** Absent in a plain folder, and before the first commit. */
+  commit?: string;
+  branch?: string;
+  uncommitted: string[];
+  /** A hash of the content, less the ledger, the lock and the config's `ignore`. */
+  fingerprint: string;
+}
+
+/** `result.json`. Every report renders this and nothing else. */
+export interface RunResult {
+  format: 1;
+  command: "run" | "merge";
+  state: "finished" | "interrupted";
+  startedAt: string;
+  ms: number;
+  platform: string;
+  checkout: Code;
+  suite: Code;
+  features: FeatureResult[];
+  /** Selected, and never started because of `--fail-fast` or an interrupt. */
+  notRun: string[];
+  /** `selection` is every feature of the whole run, across the shards. */
+  shard?: { index: number; of: number; selection: string[] };
+  /** Files of the checkout that changed while it was being driven. */
+  changedByRun: string[];
+  warnings: string[];
+  /** With the ledger as it was then. */
+  verdict: Verdict;
+}
+
+/** Flaky features and faults of the environment count as failed. */
+export function isFailure(feature: FeatureResult): boolean {
+  return feature.outcome !== "passed" && feature.outcome !== "skipped";
+}
+
+export function tally(features: readonly FeatureResult[]): { passed: number; failed: number; skipped: number } {
+  const failed = features.filter(isFailure).length;
+  const skipped = features.filter((feature) => feature.outcome === "skipped").length;
+  return { passed: features.length - failed - skipped, failed, skipped };
+}
