@@ -1,0 +1,64 @@
+import { delimiter, dirname, isAbsolute, join } from "node:path";
+import type { Place } from "../model/check.ts";
+import type { Config } from "../model/config.ts";
+import { PACKAGE_ROOT } from "../model/package.ts";
+
+/** All that a check inherits, beside PATH and the config's `env.pass`. */
+const INHERITED = ["LANG", "LC_ALL", "LC_CTYPE", "TZ", "USER", "LOGNAME"];
+
+export const SHELL_LIBRARY: string = join(PACKAGE_ROOT, "harness/api/lib.sh");
+
+export function isPassedOn(name: string, config: Config): boolean {
+  return name === "PATH" || INHERITED.includes(name) || config.env.pass.includes(name);
+}
+
+/** The caller's PATH. A relative entry would mean another folder inside a home, so it is dropped. */
+export function callerPath(): string[] {
+  const entries = (process.env.PATH ?? "").split(delimiter).filter((entry) => isAbsolute(entry));
+  return [...new Set([...entries, dirname(process.execPath)])];
+}
+
+/** Built from nothing: copying the caller's and deleting from it always misses something. */
+export function buildEnvironment(
+  place: Omit<Place, "env">,
+  config: Config,
+  own: Record<string, string>,
+): Record<string, string> {
+  const { userHome } = place;
+  const inherited = [...INHERITED, ...config.env.pass].flatMap((name) => {
+    const value = process.env[name];
+    return value === undefined ? [] : [[name, value]];
+  });
+  const env: Record<string, string> = {
+    TERM: "dumb",
+    GIT_AUTHOR_NAME: "verify",
+    GIT_AUTHOR_EMAIL: "verify@example.invalid",
+    GIT_COMMITTER_NAME: "verify",
+    GIT_COMMITTER_EMAIL: "verify@example.invalid",
+    GIT_CONFIG_NOSYSTEM: "1",
+    GIT_TERMINAL_PROMPT: "0",
+    ...Object.fromEntries(inherited),
+    HOME: userHome,
+    TMPDIR: place.tmp,
+    XDG_CONFIG_HOME: `${userHome}/.config`,
+    XDG_CACHE_HOME: `${userHome}/.cache`,
+    XDG_DATA_HOME: `${userHome}/.local/share`,
+    XDG_STATE_HOME: `${userHome}/.local/state`,
+    XDG_RUNTIME_DIR: place.tmp,
+    // The temp folder may itself be inside one of the caller's repositories.
+    GIT_CEILING_DIRECTORIES: place.dir,
+    VERIFY_ROOT: place.root,
+    VERIFY_HOME: place.home,
+    VERIFY_KEEP: place.keep,
+    VERIFY_LIB: SHELL_LIBRARY,
+    ...(config.home.env ? { [config.home.env]: place.home } : {}),
+    ...own,
+  };
+  for (const [name, template] of Object.entries(config.env.set)) env[name] = expand(template, env);
+  return env;
+}
+
+/** Fills `${NAME}` from the check's environment, and leaves a name that it lacks as written. */
+export function expand(template: string, env: Record<string, string>): string {
+  return template.replace(/\$\{(\w+)\}/g, (written, name: string) => env[name] ?? written);
+}

@@ -1,0 +1,129 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import type { Exit } from "../model/check.ts";
+import { codeOf, messageOf } from "../model/refusal.ts";
+import { Capture } from "./capture.ts";
+import { closeWriteEnd, openPipe } from "./pipe.ts";
+
+export interface Launch {
+  argv: readonly string[];
+  cwd: string;
+  /** The whole environment: nothing is inherited. */
+  env: Record<string, string | undefined>;
+  /** An open file. Without it, standard input is empty. */
+  stdin?: number;
+  /** Without it there is no deadline, and the caller must stop the process. */
+  timeoutSec?: number;
+  signal?: AbortSignal;
+  onStdout(data: Buffer): void;
+  /** Without it, both streams reach `onStdout` in the order they were written. */
+  onStderr?(data: Buffer): void;
+  /** Opens a message channel to a Node child. */
+  ipc?: boolean;
+}
+
+export interface Running {
+  child: ChildProcess | undefined;
+  /** Settles when the process itself has ended, whoever still holds its output. Never rejects. */
+  exit: Promise<Exit>;
+  /** Hands over the output that is waiting. */
+  drain(): void;
+  /** TERM to its process group, and KILL if that is ignored. */
+  stop(cause?: Exit): void;
+}
+
+export const GRACE_MS = 1000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * Starts a process under test in a session of its own. This is plain `spawn` because a check
+ * starts many short processes, and execa's own timeout does not bound the wait.
+ */
+export function launch(spec: Launch): Running {
+  const stdout = openPipe(spec.onStdout);
+  const stderr = spec.onStderr ? openPipe(spec.onStderr) : stdout;
+  const pipes = [...new Set([stdout, stderr])];
+  const [program = "", ...args] = spec.argv;
+  const { promise: exit, resolve } = deferred<Exit>();
+  const timers: NodeJS.Timeout[] = [];
+  let child: ChildProcess | undefined;
+  let cause: Exit | undefined;
+  let ended = false;
+
+  const stop = (why: Exit = { kind: "stopped" }): void => {
+    if (ended || cause || child?.pid === undefined) return;
+    cause = why;
+    const group = -child.pid;
+    sendSignal(group, "SIGTERM");
+    timers.push(setTimeout(() => sendSignal(group, "SIGKILL"), GRACE_MS));
+  };
+  const abort = (): void => stop();
+  const end = (how: Exit): void => {
+    ended = true;
+    timers.forEach(clearTimeout);
+    spec.signal?.removeEventListener("abort", abort);
+    for (const pipe of pipes) pipe.finish();
+    resolve(cause ?? how);
+  };
+  const notStarted = (error: unknown): void => {
+    const reasons: Record<string, string> = { ENOENT: "not found", EACCES: "not executable" };
+    end({ kind: "not started", reason: `${program}: ${reasons[codeOf(error) ?? ""] ?? messageOf(error)}` });
+  };
+
+  try {
+    child = spawn(program, args, {
+      cwd: spec.cwd,
+      env: spec.env,
+      detached: true,
+      stdio: [spec.stdin ?? "ignore", stdout.writeFd, stderr.writeFd, ...(spec.ipc ? ["ipc" as const] : [])],
+    });
+    child.on("error", (error) => child?.pid === undefined && notStarted(error));
+    child.on("exit", (status, signal) =>
+      end(status === null ? { kind: "signalled", signal: String(signal) } : { kind: "exited", status }),
+    );
+    const { timeoutSec } = spec;
+    if (timeoutSec !== undefined)
+      timers.push(after(timeoutSec, () => stop({ kind: "timed out", afterSec: timeoutSec })));
+    spec.signal?.addEventListener("abort", abort);
+    if (spec.signal?.aborted) abort();
+  } catch (error) {
+    queueMicrotask(() => notStarted(error));
+  } finally {
+    pipes.forEach(closeWriteEnd);
+  }
+  const drain = (): void => {
+    for (const pipe of pipes) pipe.drain();
+  };
+  return { child, exit, stop, drain };
+}
+
+/** Runs a process to its end and collects both streams as one text. */
+export async function runToEnd(spec: Omit<Launch, "onStdout" | "onStderr">): Promise<{ exit: Exit; output: string }> {
+  const output = new Capture();
+  const exit = await launch({ ...spec, onStdout: (data) => output.add(data) }).exit;
+  return { exit, output: output.text() };
+}
+
+export function succeeded(exit: Exit): boolean {
+  return exit.kind === "exited" && exit.status === 0;
+}
+
+/** `setTimeout` in seconds. A delay too long for a timer would otherwise fire at once. */
+export function after(seconds: number, action: () => void): NodeJS.Timeout {
+  return setTimeout(action, Math.min(seconds * 1000, LONGEST_TIMER_MS));
+}
+
+export function sendSignal(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It has already gone.
+  }
+}
+
+export function deferred<T>(): { promise: Promise<T>; resolve: (value: T) => void } {
+  let resolve: (value: T) => void = () => {};
+  const promise = new Promise<T>((settle) => {
+    resolve = settle;
+  });
+  return { promise, resolve };
+}
