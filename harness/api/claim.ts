@@ -1,0 +1,185 @@
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { CheckEvent } from "../model/check.ts";
+import { LIMITS } from "../model/limits.ts";
+import { messageOf } from "../model/refusal.ts";
+import { excerpt } from "../model/words.ts";
+import { describeRan, type Ran } from "./commands.ts";
+import {
+  holdsPattern,
+  isEqual,
+  lookAtFile,
+  type Miss,
+  missOfRefusal,
+  missOfSuccess,
+  type Pattern,
+  type Refused,
+  requireTelling,
+  type Seen,
+  show,
+} from "./conditions.ts";
+import { CheckStopped } from "./feature.ts";
+
+export type { Pattern };
+
+/** A claim is a chain of conditions. It holds when all of them do, judged in the order written. */
+export interface ClaimBuilder {
+  /** The command exits 0 and prints each of `prints`. Then its output is the subject. */
+  succeeded(command: Ran | Promise<Ran>, ...prints: Pattern[]): Subject & Assertion;
+  /** The command refuses with this message or status; a crash or a timeout is no refusal. Then its output is the subject. */
+  refused(command: Ran | Promise<Ran>, how: Refused): Subject & Assertion;
+  /** Makes a file the subject. The path is relative to the home. */
+  file(path: string): Subject;
+  /** Makes a value the subject. Give a function to have it read after the conditions before it, and anew when waiting. */
+  value(value: unknown, label?: string): Subject;
+}
+
+export interface Subject {
+  /** Text that has every pattern; or a list that has an item for each. */
+  contains(...patterns: Pattern[]): Subject & Assertion;
+  /** The subject is there and has none of the patterns. A missing file does not lack anything. */
+  lacks(...patterns: Pattern[]): Subject & Assertion;
+  equals(expected: unknown): Subject & Assertion;
+  /** The file is there; or the value is neither undefined nor null. */
+  exists(): Subject & Assertion;
+  absent(): Subject & Assertion;
+}
+
+/** Await it to judge it. It resolves to whether it held, and the check goes on either way. */
+export interface Assertion extends ClaimBuilder, PromiseLike<boolean> {
+  /** Waits until the whole chain holds, and fails at the deadline. */
+  within(seconds: number): PromiseLike<boolean>;
+  /** The whole chain must keep holding for this long: for what must not happen. */
+  throughout(seconds: number): PromiseLike<boolean>;
+}
+
+export interface ClaimContext {
+  home: string;
+  emit(event: CheckEvent): void;
+  /** For each claim not yet judged, what settles it when the check ends. */
+  open: Set<() => Promise<unknown>>;
+}
+
+type Condition = () => Promise<Miss | undefined>;
+interface Looker {
+  label: string;
+  look(needsContent: boolean): Seen | Promise<Seen>;
+}
+
+export const POLL_MS = 50;
+
+export function makeClaim(context: ClaimContext, text: string, rows: readonly string[]): ClaimBuilder {
+  const conditions: Condition[] = [];
+  let subject: Looker | undefined;
+  let timing: { until: "held" | "missed"; seconds: number } | undefined;
+  let judging: Promise<boolean> | undefined;
+
+  const report = (miss: Miss | undefined): boolean => {
+    context.open.delete(settle);
+    const detail = miss && `expected: ${miss.expected}\nfound: ${excerpt(miss.found, LIMITS.excerptCharacters)}`;
+    context.emit({ type: "claim", ok: !miss, text: String(text), rows: [...rows], detail });
+    return !miss;
+  };
+  const settle = async (): Promise<unknown> =>
+    judging ?? report({ expected: "await before claim(...)", found: "it was never judged" });
+  const add = (condition: Condition): typeof chain => {
+    if (judging) throw new CheckStopped(`the claim "${text}" was already judged, and takes no more conditions`);
+    conditions.push(condition);
+    unasserted = false;
+    return chain;
+  };
+  let unasserted = true;
+  const about = (looker: Looker): typeof chain => {
+    if (unasserted && subject) throw new CheckStopped(`the claim "${text}" asserts nothing of ${subject.label}`);
+    subject = looker;
+    unasserted = true;
+    return chain;
+  };
+  const expect = (wish: string, needsContent: boolean, test: (seen: Seen) => boolean): typeof chain => {
+    const { label, look } = subject ?? { label: "a subject", look: (): Seen => ({ present: false }) };
+    return add(async () => {
+      const seen = await look(needsContent);
+      return test(seen) ? undefined : { expected: `${label} ${wish}`, found: describeSeen(seen) };
+    });
+  };
+  const expectEach = (patterns: Pattern[], wish: string, wanted: boolean): typeof chain => {
+    for (const pattern of patterns.length > 0 ? patterns : [""]) {
+      requireTelling(pattern);
+      expect(`${wish} ${show(pattern)}`, true, (seen) => seen.present && holdsPattern(seen.value, pattern) === wanted);
+    }
+    return chain;
+  };
+  const command = (ran: Ran | Promise<Ran>, miss: (ran: Ran) => Miss | undefined): typeof chain => {
+    about({ label: "the output", look: async () => ({ present: true, value: wholeOutput(await ran) }) });
+    return add(async () => miss(await ran));
+  };
+  const timed = (until: "held" | "missed", seconds: number): typeof chain => {
+    timing = { until, seconds };
+    return chain;
+  };
+
+  const chain: Subject & Assertion = {
+    succeeded: (ran, ...prints) => command(ran, (ended) => missOfSuccess(ended, prints)),
+    refused: (ran, how) => command(ran, (ended) => missOfRefusal(ended, how)),
+    file: (path) => about({ label: path, look: (content) => lookAtFile(resolve(context.home, path), content) }),
+    value: (value, label = "the value") => about({ label, look: () => lookAtValue(value) }),
+    contains: (...patterns) => expectEach(patterns, "to contain", true),
+    lacks: (...patterns) => expectEach(patterns, "to lack", false),
+    equals: (expected) =>
+      expect(`to equal ${show(expected)}`, true, (seen) => seen.present && isEqual(seen.value, expected)),
+    exists: () => expect("to exist", false, (seen) => seen.present),
+    absent: () => expect("to be absent", false, (seen) => !seen.present),
+    within: (seconds) => timed("held", seconds),
+    throughout: (seconds) => timed("missed", seconds),
+    // biome-ignore lint/suspicious/noThenProperty: awaiting a claim is what judges it
+    then(onHeld, onError) {
+      const vacuous = { expected: "a condition, such as .contains(...)", found: "the claim asserts nothing" };
+      judging ??= (unasserted ? Promise.resolve(vacuous) : judge(conditions, timing)).then(report);
+      return judging.then(onHeld, onError);
+    },
+  };
+  context.open.add(settle);
+  return chain;
+}
+
+async function judge(
+  conditions: Condition[],
+  timing?: { until: "held" | "missed"; seconds: number },
+): Promise<Miss | undefined> {
+  const deadline = performance.now() + (timing?.seconds ?? 0) * 1000;
+  for (;;) {
+    const miss = await firstMiss(conditions);
+    if (!timing || (miss ? "missed" : "held") === timing.until) return miss;
+    if (!(performance.now() < deadline))
+      return miss && { ...miss, expected: `${miss.expected}, within ${timing.seconds} s` };
+    await sleep(POLL_MS);
+  }
+}
+
+async function firstMiss(conditions: Condition[]): Promise<Miss | undefined> {
+  try {
+    for (const condition of conditions) {
+      const miss = await condition();
+      if (miss) return miss;
+    }
+    return undefined;
+  } catch (error) {
+    return { expected: "a condition that can be judged", found: messageOf(error) };
+  }
+}
+
+async function lookAtValue(given: unknown): Promise<Seen> {
+  const value: unknown = await (typeof given === "function" ? given() : given);
+  return value === undefined || value === null ? { present: false } : { present: true, value };
+}
+
+/** What was cut off might have held the very text that a claim says is lacking. */
+function wholeOutput(ran: Ran): string {
+  if (ran.truncated) throw new CheckStopped(`the output was truncated: ${describeRan(ran)}`);
+  return ran.output;
+}
+
+function describeSeen(seen: Seen): string {
+  if (!seen.present) return "nothing: it is absent";
+  return typeof seen.value === "string" && seen.value.trim() !== "" ? seen.value.trimEnd() : show(seen.value);
+}

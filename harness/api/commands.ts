@@ -1,0 +1,144 @@
+import { closeSync, existsSync, mkdtempSync, openSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { join as shellLine } from "shlex";
+import { type CheckEvent, describeExit, type Exit, type Place } from "../model/check.ts";
+import { Capture } from "../sandbox/capture.ts";
+import { launch } from "../sandbox/process.ts";
+
+/** A command that has ended. A non-zero status is no error: claims judge it. */
+export interface Ran {
+  command: string;
+  /** Undefined when it did not exit by itself: see `exit`. */
+  status: number | undefined;
+  exit: Exit;
+  stdout: string;
+  stderr: string;
+  /** Both streams. */
+  output: string;
+  /** It printed more than is kept. */
+  truncated: boolean;
+}
+
+export interface Background {
+  pid: number | undefined;
+  /** What it has printed so far. */
+  output(): string;
+  ended: Promise<Ran>;
+  /** Stops its process group. The end of the check does so too. */
+  stop(): Promise<Ran>;
+}
+
+export interface RunOptions {
+  /** Relative to the home, which is the default. */
+  cwd?: string;
+  /** Added to the check's environment; `undefined` takes a variable away. */
+  env?: Record<string, string | undefined>;
+  /** Standard input, which is otherwise empty. */
+  input?: string;
+  /** Without it, only the check's own deadline applies. */
+  timeoutSec?: number;
+  /** The tree in which `bin` finds its scripts, such as a private copy. */
+  root?: string;
+  /** A program and arguments to put before the command, such as a stand-in for its parent process. */
+  under?: string[];
+  /** Leaves the command out of the transcript: for a probe that is polled. */
+  quiet?: boolean;
+}
+
+export interface Runner {
+  /** Runs an entry point: `bin/<name>` of the checkout, or one of the config's `commands`. */
+  bin(name: string, ...args: string[]): Promise<Ran>;
+  /** Runs any program. Arguments go to it as they are, through no shell. */
+  run(program: string, ...args: string[]): Promise<Ran>;
+  /** Starts an entry point and does not wait for it. */
+  startBin(name: string, ...args: string[]): Background;
+  start(program: string, ...args: string[]): Background;
+  /** The same calls with other options. */
+  using(options: RunOptions): Runner;
+}
+
+export interface CommandContext {
+  place: Place;
+  commands: Record<string, string[]>;
+  emit(event: CheckEvent): void;
+  /** The commands that have not ended. */
+  running: Set<Background>;
+}
+
+export function makeRunner(context: CommandContext, options: RunOptions = {}): Runner {
+  const start = (...argv: string[]): Background => startCommand(context, options, argv);
+  const startBin = (name: string, ...args: string[]): Background => {
+    // A configured command goes by its name on PATH, like one that a shell check runs.
+    const isCommand = Object.hasOwn(context.commands, name);
+    return start(isCommand ? name : join(options.root ?? context.place.root, "bin", name), ...args);
+  };
+  return {
+    start,
+    startBin,
+    run: (program, ...args) => start(program, ...args).ended,
+    bin: (name, ...args) => startBin(name, ...args).ended,
+    using: (more) => makeRunner(context, { ...options, ...more, env: { ...options.env, ...more.env } }),
+  };
+}
+
+function startCommand({ place, emit, running }: CommandContext, options: RunOptions, argv: string[]): Background {
+  const began = performance.now();
+  const [stdout, stderr] = [new Capture(), new Capture()];
+  const cwd = resolve(place.home, options.cwd ?? ".");
+  const stdin = options.input === undefined ? undefined : inputFile(place, options.input);
+  const process = launch({
+    argv: [...(options.under ?? []), ...argv],
+    cwd,
+    env: { ...place.env, ...options.env },
+    stdin,
+    timeoutSec: options.timeoutSec,
+    onStdout: (data) => stdout.add(data),
+    onStderr: (data) => stderr.add(data),
+  });
+  if (stdin !== undefined) closeSync(stdin);
+
+  const ended = process.exit.then((how): Ran => {
+    running.delete(background);
+    const exit: Exit = how.kind === "not started" && !existsSync(cwd) ? { ...how, reason: `no folder ${cwd}` } : how;
+    const streams = { stdout: stdout.text(), stderr: stderr.text() };
+    const output = joinStreams(streams.stdout, streams.stderr);
+    const command = describeCommand(argv, options);
+    if (!options.quiet) emit({ type: "command", command, exit, ms: Math.round(performance.now() - began), output });
+    const status = exit.kind === "exited" ? exit.status : undefined;
+    return { command, status, exit, ...streams, output, truncated: stdout.truncated || stderr.truncated };
+  });
+  const background: Background = {
+    pid: process.child?.pid,
+    ended,
+    output: () => joinStreams(stdout.text(), stderr.text()),
+    stop: () => {
+      process.stop();
+      return ended;
+    },
+  };
+  running.add(background);
+  return background;
+}
+
+/** A file and not a pipe, so that `cat /dev/stdin` works and unread input harms nothing. */
+function inputFile(place: Place, input: string): number {
+  const file = join(mkdtempSync(join(place.dir, "input-")), "stdin");
+  writeFileSync(file, input);
+  return openSync(file, "r");
+}
+
+function joinStreams(stdout: string, stderr: string): string {
+  return stdout === "" || stderr === "" || stdout.endsWith("\n") ? stdout + stderr : `${stdout}\n${stderr}`;
+}
+
+/** The command as one would type it to get the same effect. */
+function describeCommand(argv: string[], { cwd, env = {}, input }: RunOptions): string {
+  const unset = Object.keys(env).flatMap((name) => (env[name] === undefined ? ["-u", name] : []));
+  const set = Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [`${name}=${value}`]));
+  const line = shellLine([...(unset.length + set.length > 0 ? ["env", ...unset, ...set] : []), ...argv.map(String)]);
+  return `${cwd ? `cd ${shellLine([cwd])} && ` : ""}${line}${input === undefined ? "" : ` <<< ${shellLine([input])}`}`;
+}
+
+export function describeRan(ran: Ran): string {
+  return `${describeExit(ran.exit)} from ${ran.command}\n${ran.output.trimEnd() || "(no output)"}`;
+}

@@ -1,0 +1,153 @@
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { CheckEvent, Place } from "../model/check.ts";
+import { type ClaimBuilder, makeClaim, POLL_MS } from "./claim.ts";
+import { type Background, describeRan, makeRunner, type Ran, type Runner } from "./commands.ts";
+import { CheckSkipped, CheckStopped } from "./feature.ts";
+import { type GitIn, makeRepo, openRepo, type Repo, type RepoOptions, writeText } from "./repo.ts";
+import { type SessionApi, sessionApi } from "./session.ts";
+
+/** What a check is given. Relative paths are relative to the home. */
+export interface Check extends Runner, SessionApi {
+  /** The checkout. Never write there: use `privateCopy`. */
+  root: string;
+  home: string;
+  /** The check's `HOME`. */
+  userHome: string;
+  tmp: string;
+  /** The environment of every later command. Change it freely. */
+  env: Record<string, string>;
+
+  /** One claim in plain language, and the rows it bears on. */
+  claim(text: string, rows?: string[]): ClaimBuilder;
+  /** For set-up, which is no claim: stops the check unless the command exits 0. */
+  must(command: Ran | Promise<Ran>): Promise<Ran>;
+  /** For set-up: waits until the probe returns something truthy, and stops the check at the deadline. */
+  waitFor<T>(what: string, probe: () => T | Promise<T>, seconds?: number): Promise<NonNullable<Exclude<T, false>>>;
+  skip(reason: string): never;
+
+  path(...parts: string[]): string;
+  read(path: string): string;
+  /** Makes the folders above it, and returns the absolute path. Text that starts with `#!` is made executable. */
+  write(path: string, text: string): string;
+  exists(path: string): boolean;
+  /** The sorted names in a folder. */
+  list(path: string): string[];
+
+  /** Makes a git repository on `main` with one commit. */
+  repo(path: string, options?: RepoOptions): Promise<Repo>;
+  /** A repository or worktree that is already there. */
+  repoAt(path: string): Repo;
+  /** Puts a script first on PATH under this name, and names it in the transcript. Without a `#!` line it is bash. */
+  standIn(name: string, script: string): string;
+  /** Names in the transcript a stand-in that is not a program on PATH, such as a server on loopback. */
+  declareStandIn(name: string): void;
+  /** A standalone copy of the checkout: on `main`, uncommitted work included, with a local origin. Not built. */
+  privateCopy(): Promise<string>;
+
+  /** Copies a file or folder, as it is now, into the evidence. */
+  keep(path: string, name?: string): void;
+  note(text: string): void;
+  /** Runs when the check ends, however it ends, last registered first. */
+  defer(cleanUp: () => unknown): void;
+}
+
+export interface Wiring {
+  place: Place;
+  commands: Record<string, string[]>;
+  /** The rows of claims that name none. */
+  proves: readonly string[];
+  emit(event: CheckEvent): void;
+  ask(request: unknown): Promise<unknown>;
+}
+
+const DEFAULT_WAIT_SEC = 30;
+
+/** `close` settles open claims, runs the deferred steps and stops what was started. */
+export function makeCheck({ place, commands, proves, emit, ask }: Wiring): { check: Check; close(): Promise<void> } {
+  const running = new Set<Background>();
+  const open = new Set<() => Promise<unknown>>();
+  const deferred: (() => unknown)[] = [];
+  const runner = makeRunner({ place, commands, emit, running });
+  const path = (...parts: string[]): string => resolve(place.home, ...parts);
+  const folderFor = (purpose: string): string => mkdtempSync(join(place.dir, `${purpose}-`));
+  const must = async (command: Ran | Promise<Ran>): Promise<Ran> => {
+    const ran = await command;
+    if (ran.status !== 0) throw new CheckStopped(`set-up failed: ${describeRan(ran)}`);
+    return ran;
+  };
+  const git: GitIn = async (dir, ...args) =>
+    (await must(runner.run("git", "-C", dir, ...args))).stdout.replace(/\n$/, "");
+  const write = (file: string, text: string): string => {
+    writeText(path(file), text, text.startsWith("#!") ? 0o755 : undefined);
+    return path(file);
+  };
+
+  const check: Check = {
+    ...runner,
+    ...sessionApi(ask),
+    root: place.root,
+    home: place.home,
+    userHome: place.userHome,
+    tmp: place.tmp,
+    env: place.env,
+    claim: (text, rows = []) => {
+      if (!Array.isArray(rows)) throw new CheckStopped(`the rows of the claim "${text}" must be a list`);
+      return makeClaim({ home: place.home, emit, open }, text, rows.length > 0 ? rows : proves);
+    },
+    must,
+    waitFor,
+    skip: (reason) => {
+      throw new CheckSkipped(reason);
+    },
+    path,
+    write,
+    read: (file) => readFileSync(path(file), "utf8"),
+    exists: (file) => existsSync(path(file)),
+    list: (dir) => readdirSync(path(dir)).sort(),
+    repo: (dir, { files, origin } = {}) =>
+      makeRepo(git, path(dir), origin ? join(folderFor("origin"), `${basename(dir)}.git`) : undefined, files),
+    repoAt: (dir) => openRepo(git, path(dir)),
+    standIn: (name, script) => {
+      emit({ type: "stand-in", name });
+      return write(join(place.standIns, name), script.startsWith("#!") ? script : `#!${place.env.SHELL}\n${script}\n`);
+    },
+    declareStandIn: (name) => emit({ type: "stand-in", name }),
+    privateCopy: async () => {
+      const { makePrivateCopy } = await import("../git/copy.ts");
+      const root = await makePrivateCopy(place.root, join(folderFor("copy"), basename(place.root)));
+      emit({ type: "copy", root });
+      return root;
+    },
+    keep: (file, name = basename(file)) => {
+      if (existsSync(path(file))) cpSync(path(file), join(place.keep, join("/", name)), { recursive: true });
+      else emit({ type: "note", text: `nothing to keep at ${file}` });
+    },
+    note: (text) => emit({ type: "note", text }),
+    defer: (cleanUp) => void deferred.push(cleanUp),
+  };
+
+  const close = async (): Promise<void> => {
+    for (const settle of open) await settle();
+    const failures: unknown[] = [];
+    for (const cleanUp of deferred.reverse()) await (async () => cleanUp())().catch((error) => failures.push(error));
+    await Promise.all([...running].map((command) => command.stop()));
+    if (failures.length > 0) throw failures[0];
+  };
+  return { check, close };
+}
+
+async function waitFor<T>(
+  what: string,
+  probe: () => T | Promise<T>,
+  seconds = DEFAULT_WAIT_SEC,
+): Promise<NonNullable<Exclude<T, false>>> {
+  const deadline = performance.now() + seconds * 1000;
+  for (;;) {
+    const value = await probe();
+    if (value) return value as NonNullable<Exclude<T, false>>;
+    if (!(performance.now() < deadline)) throw new CheckStopped(`waited ${seconds} s in vain for ${what}`);
+    await sleep(POLL_MS);
+  }
+}
