@@ -1,9 +1,81 @@
+import type { Exit } from "./check.ts";
+import type { Terminal } from "./terminal.ts";
+
 /** What a profile adds to sessions. */
-export type SessionProfile = Record<string, never>;
+export interface SessionProfile {
+  predicates?: Predicate[];
+  /** Judged at the end of every session. */
+  health?: HealthCheck[];
+  /** The product keeps its records inside its own checkout, so the clone is the home. */
+  cloneIsHome?: boolean;
+  /** The agent runs with its permission checks off, because the product starts its workers so. */
+  bypassPermissions?: boolean;
+  /** File names of the agent programs that the product may start as workers. */
+  workerPrograms?: string[];
+  /** Called several times a second, for what must be remembered after it has gone from the home. */
+  observe?(view: SessionView): void;
+  /** The records as one text, which is kept whenever it changes. By default, a listing of the home. */
+  records?(view: SessionView): string;
+  /** The columns of `ticks.tsv` after the time. By default, what the primary is doing. */
+  tick?(view: SessionView): Record<string, string>;
+  /** Called once all of the session's processes have stopped. */
+  close?(view: SessionView): void;
+}
+
+/** What the primary is doing. `asking` is a dialog that waits for a person. */
+export type Activity = "starting" | "working" | "resting" | "asking" | "gone";
+
+/** All that a predicate or a health check may look at. What the agent prints is not among it. */
+export interface SessionView {
+  home: string;
+  /** The clone of the code under test. */
+  root: string;
+  /** A folder for a probe's own files, which the agent is not told of. */
+  scratch: string;
+  /** The folder whose files become evidence. */
+  keep: string;
+  /** The seeded project, and the commit that its origin started with. */
+  project?: { name: string; origin: string; seed: string };
+  /** The repository behind `{{remoteOrigin}}`. */
+  remote?: string;
+  terminal: Pick<Terminal, "panes" | "holdsAgent">;
+  /** `messages` counts those of ours that it has taken. */
+  primary(): { activity: Activity; messages: number };
+  /** Runs a probe with the session's environment less the login, by default in the home. */
+  run(argv: string[], cwd?: string): Promise<{ exit: Exit; output: string }>;
+}
+
+/** One kind of condition in a step's `until`. */
+export interface Predicate {
+  /** Such as `git.ahead:NAME>=N`. NAME, PATH, TEXT, COMMAND, N and `one|of|these` are its arguments. */
+  form: string;
+  /**
+   * `startup` holds once the agent is up, so it shows nothing by itself. `timing` only says when to look.
+   * `restart` compares with the time before the last `$relaunch`. `project` and `remote` need their placeholder.
+   */
+  role?: "startup" | "timing" | "restart" | "project" | "remote";
+  /** Taken just before the message is typed, and handed to each `look`. */
+  baseline?(view: SessionView, args: string[]): unknown;
+  /** Throw when it is not possible to look: then neither the condition nor its negation holds. */
+  look(view: SessionView, args: string[], baseline: unknown): Sight | Promise<Sight>;
+}
+
+export interface Sight {
+  /** `missing`: the file or repository in question is not there, so the negation does not hold either. */
+  holds: boolean | "missing";
+  found: string;
+}
+
+export interface HealthCheck {
+  name: string;
+  /** Throw when it is not possible to look, which is a miss. */
+  look(view: SessionView): Omit<HealthItem, "name"> | Promise<Omit<HealthItem, "name">>;
+}
 
 /** What a session or a rehearsal adds to its feature's result. */
 export interface SessionRecord {
-  agent: { name: string; version: string };
+  /** `program` is the file that was run. */
+  agent: { name: string; version: string; program?: string };
   model: string;
   /** Where the model was served: `default`, `scripted`, or the URL passed through `env.pass`. */
   endpoint: string;
@@ -18,6 +90,7 @@ export interface SessionRecord {
 export interface StepRecord {
   say: string;
   until: string;
+  never?: string;
   budgetSec: number;
   ok: boolean;
   /** Time spent waiting for `until`. */
@@ -25,6 +98,10 @@ export interface StepRecord {
   reason: string;
   /** The rows whose last proving step this is. */
   rows: string[];
+  /** Its `until` held before its message was typed. */
+  vacuous?: true;
+  /** Conditions of `until` that held before the message, and so show nothing that it caused. */
+  carried?: string[];
 }
 
 export interface HealthItem {

@@ -1,0 +1,14 @@
+import type { Config } from "../../model/config.ts";
+import type { Terminal, TerminalOptions } from "../../model/terminal.ts";
+import { openTmux } from "./tmux.ts";
+
+/** By the config's `terminal`, which is also the name of the program. */
+const TERMINALS: Record<Config["terminal"], (options: TerminalOptions) => Promise<Terminal>> = {
+  tmux: openTmux,
+  herdr: () => Promise.reject(new Error("this build has no adapter for Herdr")),
+};
+
+/** Opens a terminal with one empty pane, for the primary. */
+export function openTerminal(name: Config["terminal"], options: TerminalOptions): Promise<Terminal> {
+  return TERMINALS[name](options);
+}
