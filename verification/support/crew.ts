@@ -73,6 +73,8 @@ export function setUpCrew(check: Check): Crew {
   installStandIn(check, "treehouse");
   installStandIn(check, "codex");
   installStandIn(check, "claude", "codex");
+  // On a loaded machine the worker can take longer to read a line than fm-send.sh waits by default.
+  check.env.FM_SEND_RETRIES = "20";
   check.defer(async () => {
     await quietly.run("tmux", "kill-server");
     // fm-spawn.sh makes these whatever TMPDIR says.
