@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Check, Ran, Repo, RepoOptions } from "verify-ledger";
+import { spareForeignWorkers } from "./spare-workers.ts";
 import { installStandIn } from "./stand-in.ts";
 
 export type Mode = "local-only" | "direct-PR" | "no-mistakes";
@@ -70,6 +71,7 @@ export function setUpCrew(check: Check): Crew {
   const ids: string[] = [];
   const workerFile = (id: string, kind: string): string => join(check.userHome, "workers", `${id}.${kind}`);
   shadowPrograms(check);
+  spareForeignWorkers(check);
   installStandIn(check, "treehouse");
   installStandIn(check, "codex");
   installStandIn(check, "claude", "codex");
