@@ -2,6 +2,8 @@ import { simpleGit } from "simple-git";
 
 /** git ran and said no. `status` tells a plain "no" (1) from a failure. */
 export class GitFailure extends Error {
+  override readonly name = "GitFailure";
+
   constructor(
     message: string,
     readonly status: number,

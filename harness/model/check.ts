@@ -17,6 +17,8 @@ export type CheckEvent =
   | { type: "note"; text: string }
   | { type: "warning"; text: string }
   | { type: "stand-in"; name: string }
+  /** A command has ended, and something that it started lives on in its session. */
+  | { type: "lingering"; session: number }
   /** A private copy of the checkout, whose scripts count as the checkout's. */
   | { type: "copy"; root: string };
 

@@ -85,6 +85,8 @@ export interface RunResult {
   shard?: { index: number; of: number; selection: string[] };
   /** Files of the checkout that changed while it was being driven. */
   changedByRun: string[];
+  /** Reports that the run was asked to write into the checkout. They are not code. */
+  outputs: string[];
   warnings: string[];
   /** With the ledger as it was then. */
   verdict: Verdict;

@@ -64,7 +64,8 @@ function findOwned(ownership: Ownership, known: Set<string>): ProcessInfo[] {
 }
 
 function bearsOurSigns(info: ProcessInfo, { mark, dir, sessions }: Ownership): boolean {
-  if (sessions?.includes(info.session)) return true;
+  // Our sessions have lost their leaders by now, so a leader with that id is a stranger who was given it anew.
+  if (sessions?.includes(info.session) && info.pid !== info.session) return true;
   if (info.environment().includes(`${MARK_VARIABLE}=${mark}`)) return true;
   // What left both our session and our environment is known by where it works. Only a daemon is
   // taken on that sign alone: a person may have a shell open there.

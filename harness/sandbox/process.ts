@@ -112,11 +112,12 @@ export function after(seconds: number, action: () => void): NodeJS.Timeout {
   return setTimeout(action, Math.min(seconds * 1000, LONGEST_TIMER_MS));
 }
 
-export function sendSignal(pid: number, signal: NodeJS.Signals): void {
+/** False when it has already gone. */
+export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
-    process.kill(pid, signal);
+    return process.kill(pid, signal);
   } catch {
-    // It has already gone.
+    return false;
   }
 }
 

@@ -6,7 +6,7 @@ import { dirSync } from "tmp-promise";
 import { codeOf, messageOf, Refusal } from "../model/refusal.ts";
 import { type Leftover, stopLeftovers } from "./leftovers.ts";
 import { keepPipesIn } from "./pipe.ts";
-import { currentPids, findProcess } from "./process-table.ts";
+import { findProcess } from "./process-table.ts";
 
 /** The temporary folder of one command. Every home, copy and pipe of that command is below it. */
 export interface Scratch {
@@ -31,7 +31,6 @@ const LONGEST_SOCKET_ROOT = 60;
 
 /** Runs `work`, then stops whatever it left running and, unless told to keep it, removes the folder. */
 export async function withScratch<T>(work: (scratch: Scratch) => Promise<T>, { keep = false } = {}): Promise<T> {
-  const older = currentPids();
   const dir = makeFolder(tmpdir());
   const sockets = Buffer.byteLength(dir) > LONGEST_SOCKET_ROOT ? makeFolder("/tmp") : dir;
   const scratch: Scratch = { dir, sockets, mark: `${randomBytes(8).toString("hex")}.` };
@@ -42,7 +41,7 @@ export async function withScratch<T>(work: (scratch: Scratch) => Promise<T>, { k
   try {
     return await work(scratch);
   } finally {
-    await stopLeftovers({ ...scratch, older });
+    await stopLeftovers(scratch);
     if (!keep) for (const folder of new Set([dir, sockets])) removeTree(folder);
   }
 }

@@ -24,6 +24,8 @@ export interface Stage {
 export interface Sandbox {
   place: Place;
   ownership: Ownership;
+  /** What has to wait until the check's processes are stopped. */
+  afterwards: (() => unknown)[];
   remove(): void;
 }
 
@@ -85,6 +87,7 @@ export function makeSandbox(stage: Stage): Sandbox {
   return {
     place: { ...paths, env },
     ownership: { mark, dir, older: currentPids() },
+    afterwards: [],
     remove: () => new Set([dir, sockets]).forEach(removeTree),
   };
 }

@@ -1,0 +1,18 @@
+import { tmpdir } from "node:os";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
+
+export const CONFIG_FILE = "verify.config.json";
+
+export function evidenceRoot(): string {
+  return resolve(process.env.VERIFY_EVIDENCE_ROOT || join(tmpdir(), "fm-verification-artifacts"));
+}
+
+/** Whether `path` is `dir` or lies below it. */
+export function isWithin(dir: string, path: string): boolean {
+  const way = relative(dir, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+export function isInstalled(path: string): boolean {
+  return path.split(sep).includes("node_modules");
+}

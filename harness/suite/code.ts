@@ -1,0 +1,87 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import picomatch from "picomatch";
+import { findRepository, readStatus, type Status } from "../git/repository.ts";
+import { type Files, fingerprint, hashFile, hashFolder, readTree, type Tree } from "../git/tree.ts";
+import { CONFIG_FILE, evidenceRoot, isInstalled, isWithin } from "../model/paths.ts";
+import type { Code, RunResult } from "../model/result.ts";
+import type { Suite } from "../model/suite.ts";
+
+/** The checkout's tree, less what is not code: the ledger, the lock, evidence and a run's own reports. */
+export async function readCheckout(suite: Suite, outputs: readonly string[] = []): Promise<Tree> {
+  const tree = await readTree(suite.checkout);
+  const evidence = existsSync(evidenceRoot()) ? realpathSync(evidenceRoot()) : evidenceRoot();
+  const apart = [suite.ledgerFile, suite.lockFile, evidence]
+    .map((path) => relative(suite.checkout, path))
+    .concat(outputs);
+  const isCode = (path: string): boolean => !apart.some((other) => path === other || path.startsWith(`${other}/`));
+  return {
+    ...tree,
+    uncommitted: tree.uncommitted.filter(isCode),
+    files: new Map([...tree.files].filter(([path]) => isCode(path))),
+  };
+}
+
+/** Tells the files whose change stales no proof and selects no feature. */
+export function ignoredBy(suite: Suite): (path: string) => boolean {
+  const { ignore } = suite.config;
+  const [wanted, excepted] = [
+    ignore.filter((glob) => !glob.startsWith("!")),
+    ignore.filter((glob) => glob.startsWith("!")),
+  ];
+  return wanted.length === 0
+    ? () => false
+    : picomatch(wanted, { dot: true, ignore: excepted.map((glob) => glob.slice(1)) });
+}
+
+export function describeCheckout(suite: Suite, { root, commit, branch, uncommitted, files }: Tree): Code {
+  const isIgnored = ignoredBy(suite);
+  return {
+    root,
+    commit,
+    branch,
+    uncommitted,
+    fingerprint: fingerprint(new Map([...files].filter(([path]) => !isIgnored(path)))),
+  };
+}
+
+/** The files that decide what the checks do, relative to the config's folder. */
+export function suiteFiles(suite: Suite): Files {
+  const files: Files = new Map();
+  for (const dir of [suite.checksDir, suite.tracesDir, suite.standInsDir])
+    hashFolder(dir, `${relative(suite.configDir, dir)}/`, files);
+  for (const name of [CONFIG_FILE, suite.config.profile ?? CONFIG_FILE]) {
+    const hash = hashFile(resolve(suite.configDir, name));
+    if (hash) files.set(name, hash);
+  }
+  return files;
+}
+
+export async function describeSuite(suite: Suite, checkout: Tree): Promise<Code> {
+  const files = suiteFiles(suite);
+  const { commit, branch, uncommitted } =
+    suite.configDir === checkout.root ? checkout : await statusApart(suite.configDir);
+  const isOurs = (path: string): boolean =>
+    files.has(path) ||
+    [suite.checksDir, suite.tracesDir, suite.standInsDir].some((dir) => isWithin(dir, join(suite.configDir, path)));
+  return {
+    root: suite.configDir,
+    commit,
+    branch,
+    uncommitted: uncommitted.filter(isOurs),
+    fingerprint: fingerprint(files),
+  };
+}
+
+/** What has changed since a run, if anything has. */
+export async function changedSince(suite: Suite, run: RunResult): Promise<"the checkout" | "the suite" | undefined> {
+  const now = describeCheckout(suite, await readCheckout(suite, run.outputs));
+  if (now.fingerprint !== run.checkout.fingerprint) return "the checkout";
+  return fingerprint(suiteFiles(suite)) === run.suite.fingerprint ? undefined : "the suite";
+}
+
+// The repository around an installed package is its user's, and says nothing of the suite.
+async function statusApart(dir: string): Promise<Status> {
+  const repository = isInstalled(dir) ? undefined : await findRepository(dir);
+  return repository ? readStatus(dir, repository) : { uncommitted: [] };
+}

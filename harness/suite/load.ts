@@ -1,0 +1,55 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { CONFIG_FILE } from "../model/paths.ts";
+import type { Profile } from "../model/profile.ts";
+import { messageOf, Refusal, unknownName } from "../model/refusal.ts";
+import type { Suite } from "../model/suite.ts";
+import { readConfig, validateConfig, withDefaults } from "./config.ts";
+import { findFeatures } from "./features.ts";
+
+/** Reads the suite whose config is in `configDir`. */
+export async function loadSuite(configDir: string, checkout: string, builtIn: readonly Profile[]): Promise<Suite> {
+  const own = readConfig(join(configDir, CONFIG_FILE));
+  const profile = await loadProfile(own.profile, configDir, builtIn);
+  const config = withDefaults(own, profile.defaults);
+  const written = resolve(configDir, config.suite);
+  const dir = existsSync(written) ? realpathSync(written) : written;
+  const folders = {
+    configDir,
+    featuresDir: join(dir, "features"),
+    checksDir: join(dir, "verification"),
+    tracesDir: join(dir, "traces"),
+  };
+  return {
+    checkout,
+    dir,
+    ledgerFile: join(dir, "behaviors.tsv"),
+    lockFile: join(dir, "behaviors.lock"),
+    standInsDir: join(dir, "stand-ins"),
+    config,
+    profile,
+    ...folders,
+    ...findFeatures(folders),
+  };
+}
+
+async function loadProfile(name: string | undefined, configDir: string, builtIn: readonly Profile[]): Promise<Profile> {
+  if (name === undefined) return { name: "none" };
+  const known = builtIn.find((profile) => profile.name === name);
+  if (known) return known;
+  const file = resolve(configDir, name);
+  if (!/[./]/.test(name)) {
+    const names = builtIn.map((profile) => profile.name);
+    throw new Refusal(
+      `${join(configDir, CONFIG_FILE)}: ${unknownName("profile", name, names)} Your own is a path to a TypeScript module`,
+    );
+  }
+  if (!existsSync(file)) throw new Refusal(`${join(configDir, CONFIG_FILE)}: the profile ${file} does not exist`);
+  const { importDefault } = await import("./typescript.ts");
+  const loaded = await importDefault(file).catch((error) => {
+    throw new Refusal(`the profile ${file} does not load: ${messageOf(error)}`);
+  });
+  if (typeof loaded !== "object" || loaded === null) throw new Refusal(`${file} must export a profile as its default`);
+  const profile: Profile = { name, ...loaded };
+  return { ...profile, defaults: validateConfig(profile.defaults ?? {}, `${file}: defaults`) };
+}

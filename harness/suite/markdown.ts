@@ -1,0 +1,51 @@
+import { Lexer, type Token, type Tokens } from "marked";
+import { readText } from "./text.ts";
+
+export interface Heading {
+  depth: number;
+  text: string;
+}
+
+export function readBlocks(file: string): Token[] {
+  // Blocks are all we read, and skipping the inline pass saves most of the time.
+  return new Lexer().blockTokens(readText(file).replace(/\r\n?/g, "\n"), []);
+}
+
+export function headingsOf(blocks: readonly Token[]): Heading[] {
+  return blocks.filter(isHeading).map(({ depth, text }) => ({ depth, text: plainText(text) }));
+}
+
+/** The top-level list items under a heading, its subsections included. Undefined without that heading. */
+export function bulletsUnder(blocks: readonly Token[], title: string): string[] | undefined {
+  const start = blocks.findIndex((block) => isHeading(block) && slugOf(plainText(block.text)) === slugOf(title));
+  if (start < 0) return undefined;
+  const { depth } = blocks[start] as Tokens.Heading;
+  const rest = blocks.slice(start + 1);
+  const end = rest.findIndex((block) => isHeading(block) && block.depth <= depth);
+  return rest
+    .slice(0, end < 0 ? undefined : end)
+    .flatMap((block) => (block.type === "list" ? (block as Tokens.List).items : []))
+    .map((item) => item.tokens.find((token) => token.type === "text" || token.type === "paragraph")?.raw.trim() ?? "");
+}
+
+/** Without link targets and emphasis, on one line. */
+export function plainText(markdown: string): string {
+  return markdown
+    .replace(/!?\[([^[\]]*)\]\([^()]*\)/g, "$1")
+    .replace(/\*\*|__|`/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
+}
+
+export function slugOf(text: string): string {
+  return (
+    text
+      .normalize()
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  ).join("-");
+}
+
+function isHeading(block: Token): block is Tokens.Heading {
+  return block.type === "heading";
+}
