@@ -1,0 +1,57 @@
+import { createHash } from "node:crypto";
+import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { evidenceRoot } from "../model/paths.ts";
+import { messageOf, Refusal } from "../model/refusal.ts";
+import { formatSeal, SEAL_FILE, sha256 } from "./seal.ts";
+
+/** The folder that holds all the runs of one checkout. */
+export function runsFolder(checkout: string): string {
+  return join(evidenceRoot(), `${basename(checkout)}-${createHash("sha256").update(checkout).digest().readUInt32BE()}`);
+}
+
+/** The evidence of one run, readable by its owner only. Callers redact what they write. */
+export class RunFolder {
+  readonly dir: string;
+  readonly #digests = new Map<string, string>();
+
+  constructor(checkout: string, commit: string | undefined, startedAt: Date) {
+    const time = startedAt.toISOString().replace(/[-:]|\.\d+/g, "");
+    const name = join(runsFolder(checkout), `${time}-${commit?.slice(0, 7) ?? "nocommit"}-${process.pid}`);
+    try {
+      makeRunsFolder(dirname(name));
+      // In containers that share the folder, two runs can have the same second and the same process id.
+      let twin = 1;
+      while (!mkdirSync(twin === 1 ? name : `${name}.${twin}`, { recursive: true, mode: 0o700 })) twin++;
+      this.dir = twin === 1 ? name : `${name}.${twin}`;
+    } catch (error) {
+      throw new Refusal(
+        `cannot keep evidence in ${dirname(name)}: ${messageOf(error)}; set VERIFY_EVIDENCE_ROOT to a folder of your own`,
+      );
+    }
+  }
+
+  write(path: string, content: string | Uint8Array): void {
+    if (path.includes("/")) mkdirSync(join(this.dir, dirname(path)), { recursive: true, mode: 0o700 });
+    writeFileSync(join(this.dir, path), content, { mode: 0o600 });
+    this.#digests.set(path, sha256(content));
+  }
+
+  /** Seals what was written here, so that whatever else got into the folder shows as added or changed. */
+  seal(): void {
+    writeFileSync(join(this.dir, SEAL_FILE), formatSeal(this.#digests), { mode: 0o600 });
+  }
+}
+
+export function isOwnFolder(dir: string): boolean {
+  return statSync(dir, { throwIfNoEntry: false })?.uid === process.getuid?.();
+}
+
+function makeRunsFolder(dir: string): void {
+  // The default root is shared by every user of the machine, like the temp folder that holds it.
+  if (!process.env.VERIFY_EVIDENCE_ROOT && !existsSync(dirname(dir)) && mkdirSync(dirname(dir), { recursive: true })) {
+    chmodSync(dirname(dir), 0o1777);
+  }
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  if (!isOwnFolder(dir)) throw new Error("it belongs to another user");
+}
