@@ -1,0 +1,63 @@
+import { type FeatureResult, isFailure } from "../model/result.ts";
+import type { Verdict } from "../model/verdict.ts";
+import { someOf } from "../model/words.ts";
+
+export type Threshold = { rows: number } | { percent: number };
+
+export interface Gates {
+  minProven?: Threshold;
+  minExercised?: Threshold;
+  noSkips?: boolean;
+  /** The ratchet: what this verdict proved or exercised must still be. */
+  baseline?: Verdict;
+}
+
+/** One line for each gate that misses. For every gate, a stale row is unproven. */
+export function missedGates(gates: Gates, verdict: Verdict, features: readonly FeatureResult[]): string[] {
+  const proven = freshlyProven(verdict);
+  const exercised = exercisedRows(verdict);
+  const skipped = features.filter(({ skip }) => skip && skip.cause !== "session").map(({ name }) => name);
+  const lost = (word: string, before: Set<string>, now: Set<string>): string | undefined => {
+    const ids = [...before].filter((id) => !now.has(id));
+    return ids.length > 0 ? `--baseline: no longer ${word}: ${someOf(ids, 20)}` : undefined;
+  };
+  return [
+    shortfall("proven", gates.minProven, proven.size, verdict.counts.total),
+    shortfall("exercised", gates.minExercised, exercised.size, verdict.counts.total),
+    gates.noSkips && skipped.length > 0 ? `--no-skips: skipped ${someOf(skipped, 20)}` : undefined,
+    gates.baseline && lost("proven", freshlyProven(gates.baseline), proven),
+    gates.baseline && lost("exercised", exercisedRows(gates.baseline), exercised),
+  ].filter((miss) => miss !== undefined);
+}
+
+/** The failures that are no more than defects the ledger already knows. */
+export function knownDefects(features: readonly FeatureResult[], verdict: Verdict): FeatureResult[] {
+  const known = verdict.rows.filter((row) => row.status === "broken").flatMap((row) => row.claims);
+  const namesBrokenRow = new Set(known.map(({ feature, index }) => `${index} ${feature}`));
+  return features.filter(
+    (feature) =>
+      isFailure(feature) &&
+      feature.outcome !== "error" &&
+      feature.fault === undefined &&
+      feature.claims.every((claim, index) => claim.ok || namesBrokenRow.has(`${index} ${feature.name}`)),
+  );
+}
+
+function shortfall(word: string, threshold: Threshold | undefined, count: number, total: number): string | undefined {
+  if (!threshold) return undefined;
+  // In whole numbers, so that 57% of 100 is not missed by a rounding error.
+  const isMet =
+    "rows" in threshold
+      ? count >= threshold.rows
+      : count * 1e6 >= Math.round(threshold.percent * 1e4) * Math.max(total, 1);
+  const wanted = "rows" in threshold ? threshold.rows : `${threshold.percent}%`;
+  return isMet ? undefined : `--min-${word} ${wanted}: ${count} of ${total} behaviors are ${word}`;
+}
+
+function freshlyProven({ rows }: Verdict): Set<string> {
+  return new Set(rows.filter((row) => row.counts === "proven" && !row.stale).map(({ id }) => id));
+}
+
+function exercisedRows({ rows }: Verdict): Set<string> {
+  return new Set(rows.filter((row) => row.exercised).map(({ id }) => id));
+}

@@ -1,0 +1,145 @@
+import type { Config, ProofGrade } from "../model/config.ts";
+import type { Claim, FeatureResult, Grade } from "../model/result.ts";
+import { hasRecordedEvidence, type Row, type Status, splitSource } from "../model/row.ts";
+import type { Counts, Holes, Receipts, RowVerdict, Source, Verdict } from "../model/verdict.ts";
+import { someOf } from "../model/words.ts";
+import { type Mention, mentionsByRow } from "./mentions.ts";
+
+export interface VerdictInput {
+  rows: readonly Row[];
+  features: readonly FeatureResult[];
+  proof: Config["proof"];
+  /** Given only with `holes: count`. */
+  holes?: Holes;
+  receipts?: Receipts;
+  /** A stale proof counts as unproven. */
+  fresh?: boolean;
+  /** Claims name no rows, so a script's pass is enough; and recorded evidence stands for a receipt. */
+  legacy?: boolean;
+}
+
+type Standing = Pick<RowVerdict, "counts" | "why" | "stale">;
+
+/** Scores a run against a ledger. It reads nothing but its input. */
+export function computeVerdict(input: VerdictInput): Verdict {
+  const mentionsOf = mentionsByRow(input.features);
+  const features = new Map(input.features.map((feature) => [feature.name, feature]));
+  const verdict: Verdict = { counts: countRows([]), rows: [], mended: [], recordable: [] };
+  for (const row of input.rows) {
+    const mentions = mentionsOf(row);
+    const standing = decide(row, mentions, features, input);
+    const { line: _, ...cells } = row;
+    const claims = mentions.map(({ feature, index }) => ({ feature: feature.name, index }));
+    verdict.rows.push({ ...cells, ...standing, exercised: exercisedBy(row, mentions), claims });
+
+    if (input.holes?.gone.has(row.id)) continue;
+    const real = mentions.filter(({ feature }) => feature.grade !== "rehearsal");
+    if (row.status === "broken" && real.length > 0 && real.every((mention) => earns(mention, row)))
+      verdict.mended.push(row.id);
+    if (row.status !== "proven" && provers(row, mentions, input.proof).length > 0) verdict.recordable.push(row.id);
+  }
+  for (const source of input.holes?.withoutRow ?? []) verdict.rows.push(standInRow(source));
+  return { ...verdict, counts: countRows(verdict.rows) };
+}
+
+/** The first rule that fits decides. */
+function decide(row: Row, mentions: Mention[], features: Map<string, FeatureResult>, input: VerdictInput): Standing {
+  const gone = input.holes?.gone.get(row.id);
+  if (gone) return { counts: "blocked-here", why: gone };
+
+  const failure = mentions.find(breaks);
+  if (failure) return { counts: "broken", why: `a claim of ${failure.feature.name} failed: ${failure.claim.text}` };
+  if (row.status !== "proven") return { counts: row.status, why: `the ledger says so; see ${row.ref}` };
+
+  const isRecorded = hasRecordedEvidence(row);
+  const script = input.legacy && isRecorded ? undefined : features.get(row.ref);
+  const ref = script ?? (input.legacy ? features.get(`${row.ref}.trace`) : undefined);
+  if (ref && reallyFailed(ref)) return { counts: "broken", why: `its ref ${ref.name} failed` };
+
+  const needed = neededGrade(input.proof, row);
+  const isNamed =
+    (input.legacy && script) || mentions.some((mention) => mention.feature === ref && earns(mention, row));
+  if (ref?.outcome === "passed" && suffices(ref.grade, needed) && isNamed) {
+    return { counts: "proven", why: `${ref.name} passed in this run` };
+  }
+
+  const receipt = input.receipts?.get(row.id) ?? (input.legacy && isRecorded ? { stale: [] } : undefined);
+  if (!receipt) return { counts: "unproven", why: whyNotEarned(row, ref, needed, mentions) };
+  if (receipt.stale.length === 0) return { counts: "proven", why: `recorded from a session of ${row.ref}` };
+  const why = `recorded from a session of ${row.ref}, and stale: ${someOf(receipt.stale)} changed since`;
+  return { counts: input.fresh ? "unproven" : "proven", why, stale: receipt.stale };
+}
+
+function whyNotEarned(row: Row, ref: FeatureResult | undefined, needed: ProofGrade, mentions: Mention[]): string {
+  if (!ref) return `${row.ref} did not run`;
+  if (ref.outcome === "skipped") return `${ref.name} was skipped: ${ref.skip?.reason}`;
+  if (ref.outcome === "error") return `${ref.name} met a fault of the environment`;
+  if (ref.grade === "rehearsal") return `${ref.name} was only rehearsed`;
+  if (!suffices(ref.grade, needed)) return `${ref.name} is a drive, and this row needs a session`;
+  if (mentions.some(({ feature }) => feature === ref)) return `its script was seen not to run in ${ref.name}`;
+  return `no claim of ${ref.name} names it`;
+}
+
+export function neededGrade(proof: Config["proof"], row: Pick<Row, "source">): ProofGrade {
+  if (typeof proof === "string") return proof;
+  const { kind } = splitSource(row.source);
+  return (Object.hasOwn(proof, kind) ? proof[kind] : proof["*"]) ?? "drive";
+}
+
+/** The features that earned a row at the grade it needs. None, when any claim on it failed. */
+export function provers(row: Row, mentions: readonly Mention[], proof: Config["proof"]): FeatureResult[] {
+  if (mentions.some(breaks)) return [];
+  const earning = mentions.filter(
+    (mention) => earns(mention, row) && suffices(mention.feature.grade, neededGrade(proof, row)),
+  );
+  return [...new Set(earning.map(({ feature }) => feature))];
+}
+
+function suffices(grade: Grade, needed: ProofGrade): boolean {
+  return grade === "session" || grade === needed;
+}
+
+/** A rehearsal and a fault of the environment say nothing against the product. */
+function reallyFailed(feature: FeatureResult): boolean {
+  return feature.grade !== "rehearsal" && (feature.outcome === "failed" || feature.outcome === "flaky");
+}
+
+function breaks({ claim, feature }: Mention): boolean {
+  return !claim.ok && reallyFailed(feature);
+}
+
+function earns({ claim, feature }: { claim: Claim; feature: FeatureResult }, row: Row): boolean {
+  return claim.ok && feature.outcome === "passed" && !claim.unearned?.includes(row.id);
+}
+
+function exercisedBy(row: Row, mentions: Mention[]): Grade | undefined {
+  const grades = mentions.filter((mention) => earns(mention, row)).map(({ feature }) => feature.grade);
+  return (["drive", "rehearsal", "session"] as const).find((grade) => grades.includes(grade));
+}
+
+function standInRow(source: Source): RowVerdict {
+  return {
+    ...source,
+    status: "unproven",
+    ref: "",
+    evidence: "",
+    counts: "unproven",
+    why: "it has no row in the ledger",
+    claims: [],
+  };
+}
+
+export function countRows(rows: readonly Pick<RowVerdict, "counts" | "exercised" | "stale">[]): Counts {
+  const counting = (status: Status): number => rows.filter((row) => row.counts === status).length;
+  return {
+    total: rows.length,
+    proven: counting("proven"),
+    unproven: counting("unproven"),
+    broken: counting("broken"),
+    blocked: counting("blocked-here"),
+    exercised: rows.filter((row) => row.exercised).length,
+    driven: rows.filter((row) => row.exercised === "drive").length,
+    rehearsed: rows.filter((row) => row.exercised === "rehearsal").length,
+    stale: rows.filter((row) => row.stale).length,
+  };
+}
