@@ -105,12 +105,16 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
   const expectEach = (patterns: Pattern[], wish: string, wanted: boolean): typeof chain => {
     for (const pattern of patterns.length > 0 ? patterns : [""]) {
       requireTelling(pattern);
-      expect(`${wish} ${show(pattern)}`, true, (seen) => seen.present && holdsPattern(seen.value, pattern) === wanted);
+      void expect(
+        `${wish} ${show(pattern)}`,
+        true,
+        (seen) => seen.present && holdsPattern(seen.value, pattern) === wanted,
+      );
     }
     return chain;
   };
   const command = (ran: Ran | Promise<Ran>, miss: (ran: Ran) => Miss | undefined): typeof chain => {
-    about({ label: "the output", look: async () => ({ present: true, value: wholeOutput(await ran) }) });
+    void about({ label: "the output", look: async () => ({ present: true, value: wholeOutput(await ran) }) });
     return add(async () => miss(await ran));
   };
   const timed = (until: "held" | "missed", seconds: number): typeof chain => {

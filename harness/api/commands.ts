@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { join as shellLine } from "shlex";
 import { type CheckEvent, describeExit, type Exit, type Place } from "../model/check.ts";
 import { Capture } from "../sandbox/capture.ts";
-import { launch } from "../sandbox/process.ts";
+import { launch, sendSignal } from "../sandbox/process.ts";
 
 /** A command that has ended. A non-zero status is no error: claims judge it. */
 export interface Ran {
@@ -99,6 +99,7 @@ function startCommand({ place, emit, running }: CommandContext, options: RunOpti
 
   const ended = process.exit.then((how): Ran => {
     running.delete(background);
+    if (background.pid && sendSignal(-background.pid, 0)) emit({ type: "lingering", session: background.pid });
     const exit: Exit = how.kind === "not started" && !existsSync(cwd) ? { ...how, reason: `no folder ${cwd}` } : how;
     const streams = { stdout: stdout.text(), stderr: stderr.text() };
     const output = joinStreams(streams.stdout, streams.stderr);

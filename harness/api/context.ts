@@ -64,8 +64,15 @@ export interface Wiring {
 
 const DEFAULT_WAIT_SEC = 30;
 
-/** `close` settles open claims, runs the deferred steps and stops what was started. */
-export function makeCheck({ place, commands, proves, emit, ask }: Wiring): { check: Check; close(): Promise<void> } {
+export interface OpenCheck {
+  check: Check;
+  /** Waits for the claims that are being judged, and fails those that never were. */
+  settle(): Promise<void>;
+  /** Runs the deferred steps and stops what was started. */
+  cleanUp(): Promise<void>;
+}
+
+export function makeCheck({ place, commands, proves, emit, ask }: Wiring): OpenCheck {
   const running = new Set<Background>();
   const open = new Set<() => Promise<unknown>>();
   const deferred: (() => unknown)[] = [];
@@ -128,14 +135,17 @@ export function makeCheck({ place, commands, proves, emit, ask }: Wiring): { che
     defer: (cleanUp) => void deferred.push(cleanUp),
   };
 
-  const close = async (): Promise<void> => {
-    for (const settle of open) await settle();
+  const settle = async (): Promise<void> => {
+    for (const judge of open) await judge();
+  };
+  const cleanUp = async (): Promise<void> => {
     const failures: unknown[] = [];
-    for (const cleanUp of deferred.reverse()) await (async () => cleanUp())().catch((error) => failures.push(error));
+    for (const step of deferred.splice(0).reverse())
+      await (async () => step())().catch((error) => failures.push(error));
     await Promise.all([...running].map((command) => command.stop()));
     if (failures.length > 0) throw failures[0];
   };
-  return { check, close };
+  return { check, settle, cleanUp };
 }
 
 async function waitFor<T>(

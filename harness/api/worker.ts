@@ -1,0 +1,123 @@
+// The process that runs TypeScript checks, one after another. It is replaced after any trouble.
+import { delimiter } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { CheckEvent, Ending, FromWorker, ToWorker } from "../model/check.ts";
+import { messageOf } from "../model/refusal.ts";
+import { findProgram, unmetNeed } from "../sandbox/needs.ts";
+import { keepPipesIn } from "../sandbox/pipe.ts";
+import { deferred } from "../sandbox/process.ts";
+import { enableTypeScript, importDefault } from "../suite/typescript.ts";
+import { makeCheck, type OpenCheck } from "./context.ts";
+import { CheckSkipped, CheckStopped, type FeatureDefinition } from "./feature.ts";
+import { watchForLeaks } from "./leaks.ts";
+
+type Order = Extract<ToWorker, { type: "run" }>;
+
+/** How long a check's timers and sockets may take to wind down after it has returned. */
+const WIND_DOWN_MS = 2000;
+const STUCK: Ending = { kind: "faulted", reason: "it waits for something that can never happen" };
+
+const send = (message: FromWorker): void => void process.send?.(message);
+const asked = new Map<number, (answer: Extract<ToWorker, { type: "answer" }>) => void>();
+const pipesDir = process.cwd();
+let questions = 0;
+let current: { crash(error: unknown): void; idle(): void; open?: OpenCheck } | undefined;
+
+keepPipesIn(pipesDir);
+// Before the first check changes the environment, so that tsx keeps its cache where it lasts.
+const typeScriptReady = enableTypeScript();
+
+process.on("message", (message: ToWorker) => {
+  if (message.type === "answer") asked.get(message.id)?.(message);
+  else void serve(message);
+});
+process.on("uncaughtException", (error) => (current ? current.crash(error) : process.exit(1)));
+process.on("beforeExit", () => current?.idle());
+process.on("disconnect", () => process.exit(1));
+process.on("SIGTERM", () => void Promise.resolve(current?.open?.cleanUp()).finally(() => process.exit(143)));
+
+async function serve(order: Order): Promise<void> {
+  await typeScriptReady;
+  const hasLeaked = watchForLeaks();
+  const crashed = deferred<Ending>();
+  let idle = deferred<void>();
+  let isOver = false;
+  const emit = (event: CheckEvent): void => void (isOver || send(event));
+  const state: typeof current = { crash: (error) => crashed.resolve(endingOf(error)), idle: () => idle.resolve() };
+  current = state;
+  enter(order);
+  // With the channel unreferenced, Node tells us when nothing is left that could wake the check.
+  process.channel?.unref();
+  const untilIdle = (): Promise<void> => {
+    idle = deferred();
+    // One more turn of the loop, or Node would leave without telling us again.
+    setImmediate(() => {});
+    return idle.promise;
+  };
+  const guarded = (work: Promise<Ending | undefined>): Promise<Ending | undefined> =>
+    Promise.race([work.catch(endingOf), crashed.promise, untilIdle().then(() => STUCK)]);
+
+  const driven = await guarded(drive(order, emit, state));
+  const cleaned = await guarded(Promise.resolve(state.open?.cleanUp()).then(() => undefined));
+  // A late error still belongs to this check, so it is over only once nothing of it is pending.
+  const late = await Promise.race([crashed.promise, untilIdle(), sleep(WIND_DOWN_MS, "busy" as const, { ref: false })]);
+  const isQuiet = late !== "busy";
+  if (!isQuiet) emit({ type: "warning", text: "it left a timer, a socket or a child process open" });
+  isOver = true;
+  current = undefined;
+  process.chdir(pipesDir);
+  process.channel?.ref();
+  const ending =
+    [driven, cleaned, (isQuiet && late) || undefined].find((end) => end?.kind === "faulted") ?? driven ?? STUCK;
+  send({ type: "done", ending, reusable: !hasLeaked() && isQuiet && ending.kind !== "faulted" });
+}
+
+function enter({ place }: Order): void {
+  for (const name of Object.keys(process.env)) if (!(name in place.env)) delete process.env[name];
+  Object.assign(process.env, place.env);
+  process.chdir(place.home);
+}
+
+async function drive(order: Order, emit: (event: CheckEvent) => void, state: { open?: OpenCheck }): Promise<Ending> {
+  const { place, commands } = order;
+  const { options, drive: body } = ((await importDefault(order.file)) ?? {}) as Partial<FeatureDefinition>;
+  if (!options || typeof body !== "function")
+    throw new CheckStopped("its default export must be feature(options, async (check) => ...)");
+  if (Boolean(options.session) !== order.session)
+    throw new CheckStopped("write `session: true` as a literal in the call of feature()");
+  const path = (place.env.PATH ?? "").split(delimiter).slice(1).join(delimiter);
+  const skip = unmetNeed(options.needs ?? [], place.root, (name) => findProgram(name, path) !== undefined);
+  if (skip) return { kind: "skipped", skip };
+
+  state.open = makeCheck({ place, commands, proves: options.proves ?? [], emit, ask });
+  try {
+    await body(state.open.check);
+  } finally {
+    await state.open.settle();
+  }
+  return { kind: "completed" };
+}
+
+function ask(request: unknown): Promise<unknown> {
+  const id = ++questions;
+  process.channel?.ref();
+  send({ type: "ask", id, request });
+  return new Promise((resolve, reject) => {
+    asked.set(id, ({ value, error }) => {
+      asked.delete(id);
+      if (asked.size === 0) process.channel?.unref();
+      if (error === undefined) resolve(value);
+      else reject(new CheckStopped(error));
+    });
+  });
+}
+
+function endingOf(error: unknown): Ending {
+  if (error instanceof CheckSkipped) return { kind: "skipped", skip: { cause: "check", reason: error.message } };
+  const place =
+    error instanceof Error
+      ? /\/([^/\n]+\.[cm]?ts:\d+)/.exec(error.stack?.slice(String(error).length) ?? "")?.[1]
+      : undefined;
+  const reason = `${error instanceof CheckStopped ? "" : "it threw: "}${messageOf(error)}`;
+  return { kind: "faulted", reason: place ? `${reason}\nat ${place}` : reason };
+}

@@ -1,0 +1,40 @@
+import { describeHoles, type Ledger, readLedger } from "../ledger/ledger.ts";
+import { readReceipts } from "../ledger/receipts.ts";
+import type { Finding } from "../model/profile.ts";
+import { Refusal } from "../model/refusal.ts";
+import { hasRecordedEvidence } from "../model/row.ts";
+import type { Suite } from "../model/suite.ts";
+import { plural } from "../model/words.ts";
+
+export async function examineLedger(suite: Suite): Promise<{ ledger?: Ledger; findings: Finding[] }> {
+  try {
+    const ledger = readLedger(suite);
+    const findings = await ledgerFindings(suite, ledger, suite.config.holes === "count" ? "warn" : "not ok");
+    const isWhole = findings.length === ledger.warnings.length;
+    const whole: Finding = { level: "ok", text: `ledger: ${plural(ledger.rows.length, "behavior")}, and no hole` };
+    return { ledger, findings: isWhole ? [whole, ...findings] : findings };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { findings: [{ level: "not ok", text: error.message }] };
+  }
+}
+
+/** Every fault and hole of the ledger and of the suite's files. */
+export async function ledgerFindings(suite: Suite, ledger: Ledger, holeLevel: Finding["level"]): Promise<Finding[]> {
+  const recorded = suite.legacy ? [] : ledger.rows.filter((row) => row.status === "proven" && hasRecordedEvidence(row));
+  const receipts = await readReceipts(suite, ledger.rows);
+  const unreceipted = recorded
+    .filter((row) => !receipts.has(row.id))
+    .map(
+      (row) =>
+        `row ${row.id} has recorded evidence and no receipt in behaviors.lock; record its session again, or mark it unproven`,
+    );
+  // A row that could not be read would be reported again as a source without a row.
+  const holes = ledger.malformed.length > 0 ? [] : describeHoles(ledger.holes);
+  const at = (level: Finding["level"], texts: string[]): Finding[] => texts.map((text) => ({ level, text }));
+  return [
+    ...at("not ok", [...ledger.malformed, ...ledger.faults, ...suite.faults]),
+    ...at(holeLevel, [...holes, ...unreceipted]),
+    ...at("warn", ledger.warnings),
+  ];
+}

@@ -1,0 +1,88 @@
+// The plain lines of a run: what a pipe gets, and what run.log holds.
+import type { Finding } from "../model/profile.ts";
+import { type FeatureResult, isFailure, type RunResult, tally } from "../model/result.ts";
+import type { Counts } from "../model/verdict.ts";
+import { oneLine, someOf } from "../model/words.ts";
+
+export function findingLine({ level, text }: Finding): string {
+  return `${level} - ${oneLine(text)}`;
+}
+
+export function doctorLines(findings: readonly Finding[]): string[] {
+  const problems = findings.filter(({ level }) => level === "not ok").length;
+  return [
+    ...findings.map(findingLine),
+    `# doctor: ${problems === 0 ? "worth driving" : `not worth driving, ${problems} problem(s)`}`,
+  ];
+}
+
+export function featureLines(feature: FeatureResult): string[] {
+  const { name, outcome, attempts, skip } = feature;
+  const [fault, ...faultDetail] = feature.fault?.split("\n") ?? [];
+  return [
+    "",
+    `=== ${name}`,
+    ...feature.claims.flatMap((claim) => [
+      `${claim.ok ? "ok" : "not ok"} - ${oneLine(claim.text)}`,
+      ...commented(claim.detail),
+      ...(claim.unearned ?? []).map((id) => `warn - this earns ${id} nothing: its script was seen not to run`),
+    ]),
+    ...(isFailure(feature) ? commented(feature.output) : []),
+    ...(fault === undefined
+      ? []
+      : [`not ok - ${name}: ${outcome === "error" ? "environment: " : ""}${oneLine(fault)}`]),
+    ...commented(faultDetail.join("\n")),
+    ...feature.warnings.map((warning) => `warn - ${oneLine(warning)}`),
+    ...(skip ? [`skip: ${oneLine(skip.reason)}`] : []),
+    ...(attempts ? [`# ${name}: passed ${attempts.passed} of ${attempts.of}`] : []),
+    ...(feature.grade === "rehearsal" && !skip
+      ? [`# ${name}: rehearsed with a scripted model, which proves nothing`]
+      : []),
+    `result: ${name} ${outcome}`,
+  ];
+}
+
+export interface Closing {
+  missedGates: readonly string[];
+  /** The features that `--allow-broken` leaves out of the exit status. */
+  excused: readonly string[];
+}
+
+/** Remarks, then the four lines that end every run. */
+export function closingLines(result: RunResult, evidenceDir: string, { missedGates, excused }: Closing): string[] {
+  const { passed, failed, skipped } = tally(result.features);
+  const { mended, recordable, counts } = result.verdict;
+  const isFinished = result.state === "finished";
+  const remark = (lead: string, names: readonly string[]): string[] =>
+    names.length > 0 ? [`# ${lead}: ${someOf(names, 20)}`] : [];
+  return [
+    "",
+    ...result.warnings.map((warning) => `warn - ${warning}`),
+    ...(isFinished ? [] : ["# interrupted: this run proves nothing"]),
+    ...remark("not run", result.notRun),
+    ...remark("red on known defects, which --allow-broken lets pass", excused),
+    ...mended.map((id) => `# ${id} is marked broken, and all its claims held`),
+    ...remark("could now be recorded with `verify record`", isFinished ? recordable : []),
+    ...missedGates.map(gateLine),
+    `verification: ${passed} passed, ${failed} failed, ${skipped} skipped`,
+    ...verdictLines(counts),
+    `# evidence: ${evidenceDir}`,
+  ].map(oneLine);
+}
+
+export function gateLine(miss: string): string {
+  return `# gate missed: ${miss}`;
+}
+
+export function verdictLines(counts: Counts): [string, string] {
+  const { total, proven, unproven, broken, blocked, exercised, driven, rehearsed, stale } = counts;
+  return [
+    `proven ${proven} of ${total} behaviors; ${unproven} unproven; ${broken} broken; ${blocked} blocked here`,
+    `exercised ${exercised} of ${total} behaviors; ${driven} driven; ${rehearsed} rehearsed; ${stale} stale`,
+  ];
+}
+
+/** Foreign text as comments, so that none of it reads as a claim, a result or a CI command. */
+export function commented(text: string | undefined): string[] {
+  return (text ?? "").split("\n").flatMap((line) => (line.trim() === "" ? [] : `#   ${oneLine(line.trimEnd())}`));
+}

@@ -1,0 +1,145 @@
+import { type CheckEvent, describeExit } from "../model/check.ts";
+import { LIMITS, megabytes } from "../model/limits.ts";
+import type { Claim, CommandRecord } from "../model/result.ts";
+import { excerpt, oneLine } from "../model/words.ts";
+import { TRUNCATED } from "../sandbox/capture.ts";
+
+const MOST_WARNINGS = 100;
+const MOST_COMMANDS = 5000;
+
+/** Collects what one attempt at a check says, in bounded memory. */
+export class CheckLog {
+  readonly claims: Claim[] = [];
+  readonly commands: CommandRecord[] = [];
+  readonly warnings: string[] = [];
+  readonly standIns = new Set<string>();
+  readonly copies: string[] = [];
+  readonly sessions: number[] = [];
+  /** It made more claims than are kept, so one that failed may be among the lost. */
+  overflowed = false;
+  readonly #transcript: string[] = [];
+  readonly #output: string[] = [];
+  #transcriptSize = 0;
+  #outputSize = 0;
+  #claimsSize = 0;
+  #commandsClaimed = 0;
+  #explaining: Claim | undefined;
+
+  add(event: CheckEvent): void {
+    const explaining = this.#explaining;
+    this.#explaining = undefined;
+    switch (event.type) {
+      case "claim":
+        this.#addClaim(event);
+        break;
+      case "command":
+        this.#addCommand(event);
+        break;
+      case "output":
+        this.#addOutput(event.text, explaining);
+        break;
+      case "note":
+        this.#write(indent(event.text, "# "));
+        break;
+      case "warning":
+        if (this.warnings.length < MOST_WARNINGS) this.warnings.push(excerpt(event.text, LIMITS.lineCharacters));
+        this.#write(`warn - ${oneLine(event.text)}\n`);
+        break;
+      case "stand-in":
+        if (!this.standIns.has(event.name)) this.#write(`# stand-in: ${oneLine(event.name)}\n`);
+        this.standIns.add(event.name);
+        break;
+      case "copy":
+        this.copies.push(event.root);
+        this.#write(`# private copy of the checkout: ${oneLine(event.root)}\n`);
+        break;
+      case "lingering":
+        this.sessions.push(event.session);
+    }
+  }
+
+  transcript(): string {
+    return this.#transcript.join("");
+  }
+
+  /** What the check printed apart from its claims. */
+  output(): string {
+    return excerpt(this.#output.join(""), LIMITS.excerptCharacters);
+  }
+
+  #addClaim({ ok, text, rows, detail }: Extract<CheckEvent, { type: "claim" }>): void {
+    this.overflowed ||= this.claims.length >= LIMITS.claimsPerCheck || this.#claimsSize > LIMITS.outputBytes;
+    if (this.overflowed) return;
+    const commands = Array.from(
+      { length: this.commands.length - this.#commandsClaimed },
+      (_, index) => this.#commandsClaimed + index,
+    );
+    this.#commandsClaimed = this.commands.length;
+    const claim: Claim = {
+      ok,
+      text: detach(excerpt(text, LIMITS.lineCharacters)),
+      rows: [...new Set(rows.map(detach))],
+    };
+    if (detail) claim.detail = detail;
+    if (commands.length > 0) claim.commands = commands;
+    if (!ok && !detail) this.#explaining = claim;
+    this.claims.push(claim);
+    const line = `${ok ? "ok" : "not ok"} - ${oneLine(claim.text)}${rows.length > 0 ? ` [rows: ${oneLine(rows.join(" "))}]` : ""}\n`;
+    this.#claimsSize += line.length + (detail?.length ?? 0);
+    this.#transcript.push(line, indent(detail ?? "", "    "));
+  }
+
+  #addCommand({ command, exit, ms, output }: Extract<CheckEvent, { type: "command" }>): void {
+    const ending = describeExit(exit);
+    const shown = excerpt(command, LIMITS.lineCharacters);
+    if (this.commands.length < MOST_COMMANDS)
+      this.commands.push({ command: shown, ending, ms, output: excerpt(output, LIMITS.excerptCharacters) });
+    this.#write(`$ ${shown.replaceAll("\n", "\n> ")}\n  ${ending} in ${ms} ms\n`);
+    if (this.#transcriptSize <= LIMITS.transcriptBytes) this.#write(indent(output, "  | "));
+  }
+
+  /** Comment lines right after a failed claim are its explanation. */
+  #addOutput(text: string, explaining: Claim | undefined): void {
+    if (this.#outputSize > LIMITS.outputBytes || text.trim() === "") return;
+    const comments = (explaining && /^(?:# .*\r?\n){1,200}/.exec(text)?.[0]) ?? "";
+    if (explaining && comments) {
+      explaining.detail = excerpt(
+        `${explaining.detail ? `${explaining.detail}\n` : ""}${comments.replace(/^# /gm, "").trimEnd()}`,
+        LIMITS.excerptCharacters,
+      );
+      if (comments === text) this.#explaining = explaining;
+    }
+    this.#outputSize += text.length;
+    const kept = detach(text) + (this.#outputSize > LIMITS.outputBytes ? TRUNCATED : "");
+    this.#output.push(kept.slice(comments.length));
+    this.#transcript.push(indent(kept, "  | "));
+  }
+
+  #write(text: string): void {
+    if (this.#transcriptSize > LIMITS.transcriptBytes) return;
+    this.#transcriptSize += text.length;
+    const isFull = this.#transcriptSize > LIMITS.transcriptBytes;
+    const notice = `\n[commands truncated at ${megabytes(LIMITS.transcriptBytes)}; the claims go on]\n`;
+    this.#transcript.push(isFull ? excerpt(text, LIMITS.excerptCharacters) + notice : text);
+  }
+}
+
+/** Marks foreign text line by line, so that none of it reads as a claim. */
+function indent(text: string, prefix: string): string {
+  const body = text.trimEnd();
+  const pieces: string[] = [];
+  // In pieces: replacing millions of line ends at once takes hundreds of megabytes.
+  for (let at = 0; at < body.length; at += 65_536)
+    pieces.push(
+      body
+        .slice(at, at + 65_536)
+        .split("\n")
+        .join(`\n${prefix}`),
+    );
+  return body === "" ? "" : `${prefix}${pieces.join("")}\n`;
+}
+
+/** A slice keeps the whole chunk that it was cut from alive; a copy does not. */
+function detach(text: string): string {
+  return Buffer.from(text).toString();
+}

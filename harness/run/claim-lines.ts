@@ -1,0 +1,99 @@
+import { StringDecoder } from "node:string_decoder";
+import { stripVTControlCharacters } from "node:util";
+import { LIMITS } from "../model/limits.ts";
+import { splitNames } from "../suite/header.ts";
+
+/** One piece of a shell check's output. */
+export type Line =
+  | { type: "claim"; ok: boolean; text: string; rows: string[] }
+  | { type: "plan"; count: number }
+  | { type: "bail"; reason: string }
+  | { type: "skip"; reason: string }
+  | { type: "warning"; text: string }
+  /** From the shell library: `#verify <verb> <rest>`. */
+  | { type: "library"; verb: string; rest: string }
+  | { type: "text"; text: string };
+
+/** Finds the lines worth a closer look without splitting the rest, of which there may be gigabytes. */
+const TELLING = /not ok|ok (?:\d+ )?-|1\.\.\d|Bail out!|skip: |warn - |#verify /g;
+
+/** Turns a stream of output into lines, in bounded memory. */
+export class LineReader {
+  readonly #decoder = new StringDecoder();
+  #pending = "";
+
+  constructor(private readonly onLine: (line: Line) => void) {}
+
+  write(data: Buffer): void {
+    const text = this.#pending + this.#decoder.write(data);
+    const whole = text.lastIndexOf("\n") + 1;
+    this.#read(text.slice(0, whole));
+    this.#pending = shorten(text.slice(whole));
+  }
+
+  end(): void {
+    const rest = this.#pending + this.#decoder.end();
+    if (rest !== "") this.#read(`${rest}\n`);
+    this.#pending = "";
+  }
+
+  #read(text: string): void {
+    let done = 0;
+    TELLING.lastIndex = 0;
+    for (let match = TELLING.exec(text); match; match = TELLING.exec(text)) {
+      const start = text.lastIndexOf("\n", match.index) + 1;
+      const end = text.indexOf("\n", match.index);
+      const line = parseLine(shorten(text.slice(start, end)));
+      if (line) {
+        if (start > done) this.onLine({ type: "text", text: text.slice(done, start) });
+        this.onLine(line);
+        done = end + 1;
+      }
+      TELLING.lastIndex = end + 1;
+    }
+    if (done < text.length) this.onLine({ type: "text", text: text.slice(done) });
+  }
+}
+
+/** Keeps both ends of an overlong line, and any failure in the part between. */
+function shorten(line: string): string {
+  const keep = LIMITS.lineCharacters;
+  if (line.length <= keep * 8) return line;
+  const hadFailure = line.slice(keep - 10, 10 - keep).includes("not ok - ");
+  return `${line.slice(0, keep)} [line truncated] ${hadFailure ? "not ok - " : ""}${line.slice(-keep)}`;
+}
+
+/** A pass must be exact. A failure counts however it comes: coloured, indented, or glued to other output. */
+export function parseLine(raw: string): Line | undefined {
+  const line = (raw.includes("\u001b") ? stripVTControlCharacters(raw) : raw).trimEnd();
+  const after = (pattern: RegExp): string | undefined => pattern.exec(line)?.[1];
+  const [, verb, rest = ""] = /^#verify (\S+) ?(.*)$/s.exec(line) ?? [];
+  if (verb !== undefined) return { type: "library", verb, rest };
+  if (line.startsWith("# ")) return undefined;
+
+  const passed = after(/^ok (?:\d+ )?- +(\S.*)$/s);
+  if (passed !== undefined) return claim(true, passed);
+  const failed = after(/^\s*not ok\b(?: \d+)?(?: -)? *(.*)$/s) ?? after(/not ok (?:\d+ )?- (.*)$/s);
+  if (failed !== undefined) return claim(false, failed);
+
+  const count = after(/^1\.\.(\d+)(?:\s+#.*)?$/);
+  if (count !== undefined) return { type: "plan", count: Number(count) };
+  const bail = after(/^\s*Bail out!\s*(.*)$/s);
+  if (bail !== undefined) return { type: "bail", reason: bail };
+  const skip = after(/^skip: (.*)$/s);
+  if (skip !== undefined) return { type: "skip", reason: skip };
+  const warning = after(/^warn - (.*)$/s);
+  return warning === undefined ? undefined : { type: "warning", text: warning };
+}
+
+function claim(ok: boolean, written: string): Line {
+  const start = written.endsWith("]") ? written.lastIndexOf("[rows:") : -1;
+  const list = start < 0 ? "" : written.slice(start + "[rows:".length, -1);
+  const namesRows = start >= 0 && !list.includes("]");
+  return {
+    type: "claim",
+    ok,
+    text: namesRows ? written.slice(0, start).trimEnd() : written,
+    rows: namesRows ? splitNames(list) : [],
+  };
+}

@@ -1,0 +1,22 @@
+import type { CheckEvent } from "../model/check.ts";
+import type { Feature } from "../model/suite.ts";
+import type { Sandbox, Stage } from "../sandbox/stage.ts";
+import type { WorkerPool } from "./worker-pool.ts";
+
+/** One attempt at one check. */
+export interface Job {
+  stage: Stage;
+  feature: Feature;
+  sandbox: Sandbox;
+  workers: WorkerPool;
+  timeoutSec: number;
+  signal: AbortSignal;
+  emit(event: CheckEvent): void;
+  /** Prints a line at once, ahead of the feature's own. */
+  announce(line: string): void;
+}
+
+export interface SessionOptions {
+  mode: "off" | "real" | "rehearse";
+  maxTokens?: number;
+}

@@ -1,0 +1,35 @@
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Redactor } from "../evidence/redact.ts";
+import { listEntries } from "../evidence/seal.ts";
+import { LIMITS, megabytes } from "../model/limits.ts";
+import { codeOf, messageOf } from "../model/refusal.ts";
+
+export const TRANSCRIPT_FILE = "transcript.txt";
+
+/** Hands each file that a check kept to `write`, redacted. Whatever cannot be kept is named to `warn`. */
+export async function keepFiles(
+  from: string,
+  redactor: Redactor,
+  write: (name: string, content: Buffer) => void,
+  warn: (text: string) => void,
+): Promise<string[]> {
+  const kept = new Set<string>();
+  const attempt = async (what: string, work: () => Promise<void>): Promise<void> =>
+    work().catch((error) => warn(`${what} was not kept: ${codeOf(error) ?? messageOf(error)}`));
+  await attempt("the folder VERIFY_KEEP", async () => {
+    for (const [path, isFile] of listEntries(from)) {
+      await attempt(path, async () => {
+        // A link could lead to any file of the caller's, and evidence is made to be uploaded.
+        if (!isFile) throw new Error("it is a link or a special file");
+        if (statSync(join(from, path)).size > LIMITS.keptFileBytes)
+          throw new Error(`it is over ${megabytes(LIMITS.keptFileBytes)}`);
+        let name = (await redactor.text(path)).replace(/[\p{Cc}\\]/gu, "_");
+        while (name.split("/")[0] === TRANSCRIPT_FILE || kept.has(name)) name = `kept-${name}`;
+        write(name, await redactor.bytes(readFileSync(join(from, path))));
+        kept.add(name);
+      });
+    }
+  });
+  return [...kept].sort();
+}

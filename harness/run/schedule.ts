@@ -1,0 +1,74 @@
+import { setMaxListeners } from "node:events";
+import { availableParallelism } from "node:os";
+import type { FeatureResult } from "../model/result.ts";
+import type { Row } from "../model/row.ts";
+import type { Feature } from "../model/suite.ts";
+import { suiteHasProgram } from "../sandbox/needs.ts";
+import { attemptFeature, type Bench } from "./attempt.ts";
+import { TRANSCRIPT_FILE } from "./keep.ts";
+import { combineAttempts } from "./outcome.ts";
+import { WorkerPool } from "./worker-pool.ts";
+
+/** Checks spend much of their time waiting, so a small machine still runs a few at once. */
+export const DEFAULT_JOBS: number = Math.min(Math.max(availableParallelism(), 4), 16);
+
+export interface Schedule extends Omit<Bench, "workers" | "rows" | "rowIds" | "hasProgram"> {
+  rows: readonly Row[];
+  jobs?: number;
+  repeat?: number;
+  /** A folder inside the evidence for these features, with its final slash. */
+  prefix?: string;
+  onStart?(feature: Feature): void;
+  onFinish?(result: FeatureResult): void;
+  /** Starts no further feature after this result. */
+  stopsRun?(result: FeatureResult): boolean;
+}
+
+/** Runs features side by side on one tree, in the order given. Those never started have no result. */
+export async function runFeatures(features: readonly Feature[], schedule: Schedule): Promise<FeatureResult[]> {
+  const { stage, signal } = schedule;
+  const rows = new Map(schedule.rows.map((row) => [row.id, row]));
+  const workers = new WorkerPool(stage.scratch);
+  const bench: Bench = {
+    ...schedule,
+    rows,
+    rowIds: new Set(rows.keys()),
+    workers,
+    hasProgram: suiteHasProgram(stage.suite),
+  };
+  const results = new Map<Feature, FeatureResult>();
+  const waiting = features.values();
+  let isStopped = false;
+  setMaxListeners(0, signal);
+
+  const work = async (): Promise<void> => {
+    for (const feature of waiting) {
+      if (isStopped || signal.aborted) return;
+      schedule.onStart?.(feature);
+      const result = await runFeature(bench, feature, `${schedule.prefix ?? ""}${feature.name}`, schedule.repeat ?? 1);
+      results.set(feature, result);
+      schedule.onFinish?.(result);
+      isStopped ||= schedule.stopsRun?.(result) ?? false;
+    }
+  };
+  try {
+    await Promise.all(Array.from({ length: Math.min(schedule.jobs ?? DEFAULT_JOBS, features.length) }, work));
+  } finally {
+    isStopped = true;
+    await workers.close();
+  }
+  return features.flatMap((feature) => results.get(feature) ?? []);
+}
+
+/** The first attempt's evidence is the feature's folder, and each later one has a folder in it. */
+async function runFeature(bench: Bench, feature: Feature, folder: string, repeat: number): Promise<FeatureResult> {
+  const first = await attemptFeature(bench, feature, folder);
+  if (repeat === 1 || first.outcome === "skipped") return first;
+  const attempts = [first];
+  while (attempts.length < repeat && !bench.signal.aborted) {
+    const inner = `attempt-${attempts.length + 1}`;
+    const attempt = await attemptFeature(bench, feature, `${folder}/${inner}`);
+    attempts.push({ ...attempt, kept: [TRANSCRIPT_FILE, ...attempt.kept].map((name) => `${inner}/${name}`) });
+  }
+  return combineAttempts(attempts, repeat);
+}

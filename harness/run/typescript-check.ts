@@ -1,0 +1,73 @@
+import { StringDecoder } from "node:string_decoder";
+import { describeExit, type Ending, type Exit, type FromWorker, type ToWorker } from "../model/check.ts";
+import { messageOf } from "../model/refusal.ts";
+import { after, deferred } from "../sandbox/process.ts";
+import type { ProcessInfo } from "../sandbox/process-table.ts";
+import type { Job } from "./job.ts";
+
+type Done = Extract<FromWorker, { type: "done" }>;
+
+/** With `answer`, the check holds a session: it gets a process of its own, and its requests go to `answer`. */
+export async function runTypeScriptCheck(job: Job, answer?: (request: unknown) => Promise<unknown>): Promise<Ending> {
+  const { sandbox, workers, timeoutSec } = job;
+  const worker = workers.take({ fresh: answer !== undefined });
+  const pid = worker.process.child?.pid;
+  const send = (message: ToWorker): void => void worker.process.child?.send(message, () => {});
+  const done = deferred<Done | undefined>();
+  const decoder = new StringDecoder();
+  let isStopping = false;
+  const stop = (cause?: Exit): void => {
+    isStopping = true;
+    worker.process.stop(cause);
+  };
+  const interrupt = (): void => stop();
+
+  worker.listener = {
+    output: (data) => job.emit({ type: "output", text: decoder.write(data) }),
+    exit: () => done.resolve(undefined),
+    message(message) {
+      // Stopping a check makes its commands fail, and that is no finding.
+      if (isStopping) return message.type === "command" || message.type === "lingering" ? job.emit(message) : undefined;
+      if (message.type === "done") return done.resolve(message);
+      if (message.type !== "ask") return job.emit(message);
+      (
+        answer?.(message.request) ?? Promise.reject(new Error("only a check with `session: true` can hold a session"))
+      ).then(
+        (value) => send({ type: "answer", id: message.id, value }),
+        (error) => send({ type: "answer", id: message.id, error: messageOf(error) }),
+      );
+    },
+  };
+  const timer = after(timeoutSec, () => stop({ kind: "timed out", afterSec: timeoutSec }));
+  job.signal.addEventListener("abort", interrupt);
+  if (job.signal.aborted) interrupt();
+  send({
+    type: "run",
+    file: job.feature.file,
+    place: sandbox.place,
+    commands: job.stage.commands,
+    session: answer !== undefined,
+  });
+
+  const result = await done.promise;
+  clearTimeout(timer);
+  job.signal.removeEventListener("abort", interrupt);
+  worker.process.drain();
+  if (pid) job.emit({ type: "lingering", session: pid });
+  sandbox.ownership.isHarness = (info) => info.pid === pid || (info.session === pid && isCompiler(info));
+  // Not before the leftovers are stopped: the next check's children would share the worker's session.
+  sandbox.afterwards.push(() => (result?.reusable && !answer ? workers.giveBack(worker) : workers.discard(worker)));
+  return result?.ending ?? endingOf(await worker.process.exit);
+}
+
+function isCompiler(info: ProcessInfo): boolean {
+  return /esbuild --service/.test(info.command());
+}
+
+function endingOf(exit: Exit): Ending {
+  if (exit.kind === "stopped") return { kind: "environment", reason: "interrupted" };
+  if (exit.kind === "not started") return { kind: "environment", reason: describeExit(exit) };
+  const reason =
+    exit.kind === "timed out" ? describeExit(exit) : `its process ended before it was done: ${describeExit(exit)}`;
+  return { kind: "faulted", reason };
+}
