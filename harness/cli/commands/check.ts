@@ -1,0 +1,63 @@
+import { ledgerFindings } from "../../doctor/ledger.ts";
+import { fillHoles } from "../../ledger/fill.ts";
+import { readLedger } from "../../ledger/ledger.ts";
+import { countRows } from "../../ledger/verdict.ts";
+import type { Finding } from "../../model/profile.ts";
+import { Refusal } from "../../model/refusal.ts";
+import type { Suite } from "../../model/suite.ts";
+import { findingLine } from "../../report/plain.ts";
+import { defineCommand } from "../command.ts";
+import { traceFindings } from "../examine.ts";
+import { catchInterrupts, interruptStatus } from "../interrupt.ts";
+import { locateSuite } from "../locate.ts";
+import { printJson, printLines } from "../output.ts";
+
+export default defineCommand<{ fix?: boolean; ref?: string; json?: boolean }>({
+  about: `Holds the ledger to the product, both ways, and reads every trace. It prints a "not ok" line for each hole or fault.
+With --fix it first adds an unproven row for each source that has none. It never removes a row.`,
+  exits: { 0: "there is no hole and no fault", 1: "there is" },
+  declare: (command) =>
+    command
+      .option("--fix", "add an unproven row for each source without one; needs --ref")
+      .option("--ref <ref>", "who owns the new rows: an issue, or a heading in the suite")
+      .option("--json", "print the findings as JSON"),
+  async act(_, options) {
+    if (Boolean(options.fix) !== (options.ref !== undefined)) {
+      throw new Refusal(
+        "--fix and --ref go together: the ref, such as '#12' or docs/gaps.md#some-heading, owns the new rows",
+      );
+    }
+    const suite = await locateSuite(options);
+    const added = options.ref === undefined ? [] : await fillHoles(suite, options.ref);
+    const ledger = readLedger(suite);
+    const traces = await traceFindings(suite);
+    const findings = [
+      ...(await ledgerFindings(suite, ledger, "not ok")),
+      ...(traces.length > 0 ? traces : await freshHomeFindings(suite)),
+    ];
+    const { total, proven, unproven, broken, blocked } = countRows(ledger.rows.map((row) => ({ counts: row.status })));
+    const ok = findings.every(({ level }) => level !== "not ok");
+
+    if (options.json) printJson({ ok, added, findings, counts: { total, proven, unproven, broken, blocked } });
+    else {
+      printLines([
+        ...added.map(({ id, source }) => `# added ${id} for ${source}; write its behavior in your own words`),
+        ...findings.map(findingLine),
+        `ok - inventory: ${total} behaviors, ${proven} proven, ${unproven} unproven, ${broken} broken, ${blocked} blocked here`,
+      ]);
+    }
+    return interruptStatus() ?? (ok ? 0 : 1);
+  },
+});
+
+/** A trace that holds before anything is said could prove anything. Finding out takes a throwaway home. */
+async function freshHomeFindings(suite: Suite): Promise<Finding[]> {
+  const traces = suite.features.filter(({ kind }) => kind === "trace");
+  if (traces.length === 0) return [];
+  const { withScratch } = await import("../../sandbox/scratch.ts");
+  const { makeStage } = await import("../../sandbox/stage.ts");
+  const { freshHomeFaults } = await import("../../session/faults.ts");
+  catchInterrupts();
+  const faults = await withScratch((scratch) => freshHomeFaults(makeStage(suite, scratch), traces));
+  return faults.map((text) => ({ level: "not ok", text }));
+}

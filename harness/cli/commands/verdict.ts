@@ -1,0 +1,55 @@
+import { existsSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { RESULT_FILE } from "../../evidence/runs.ts";
+import { readOriginalLog } from "../../firstmate/original.ts";
+import { missedGates } from "../../ledger/gates.ts";
+import { describeHoles, readSoundLedger } from "../../ledger/ledger.ts";
+import { score } from "../../ledger/score.ts";
+import type { FeatureResult } from "../../model/result.ts";
+import type { Suite } from "../../model/suite.ts";
+import { plural } from "../../model/words.ts";
+import { gateLine, verdictLines } from "../../report/plain.ts";
+import { defineCommand } from "../command.ts";
+import { declareGates, type GateOptions, hasGates, readGates } from "../gate-options.ts";
+import { locateSuite } from "../locate.ts";
+import { complain, printJson, printLines } from "../output.ts";
+import { openRunToJudge, RUN_HELP } from "../stored-run.ts";
+
+export default defineCommand<GateOptions & { json?: boolean }>({
+  about: `Scores a run against today's ledger, and prints the two lines of the fraction.
+Without RUN it takes this checkout's latest run, and refuses it when the code has changed since.`,
+  exits: { 0: "the verdict was printed, and no gate missed", 1: "a gate missed" },
+  declare: (command) => declareGates(command.argument("[run]", RUN_HELP)).option("--json", "print the counts as JSON"),
+  async act([run], options) {
+    const suite = await locateSuite(options);
+    const ledger = readSoundLedger(suite);
+    const gates = await readGates(options);
+    const features = await resultsOf(suite, run);
+    const verdict = await score(suite, ledger, features, options);
+    const missed = missedGates(gates, verdict, features);
+
+    // Deleting a row would otherwise be the quickest way through a gate.
+    const holes = suite.config.holes === "refuse" ? describeHoles(ledger.holes).length : 0;
+    const incomplete = `the ledger has ${plural(holes, "hole")}, so the fraction is not whole; see \`verify check\``;
+    if (holes > 0 && hasGates(gates)) missed.push(incomplete);
+    else if (holes > 0) complain(incomplete);
+
+    if (options.json) printJson({ ...verdict.counts, missedGates: missed });
+    else printLines([...missed.map(gateLine), ...verdictLines(verdict.counts)]);
+    return missed.length > 0 ? 1 : 0;
+  },
+});
+
+async function resultsOf(suite: Suite, run: string | undefined): Promise<FeatureResult[]> {
+  const log = run !== undefined && statSync(run, { throwIfNoEntry: false })?.isDirectory() ? join(run, "run.log") : run;
+  const isOldLog =
+    suite.legacy &&
+    log &&
+    existsSync(log) &&
+    !/\.(tgz|gz|json)$/.test(log) &&
+    !existsSync(join(dirname(log), RESULT_FILE));
+  if (isOldLog) return readOriginalLog(log, suite);
+  const { result, changed } = await openRunToJudge(suite, run);
+  if (changed) complain(`${changed} has changed since that run, so this is the verdict on the code it drove`);
+  return result.features;
+}

@@ -1,0 +1,29 @@
+import { type Examination, examine, isWorthDriving } from "../doctor/doctor.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Finding } from "../model/profile.ts";
+import { Refusal } from "../model/refusal.ts";
+import type { Suite } from "../model/suite.ts";
+import { doctorLines } from "../report/plain.ts";
+
+/** The doctor, with the checks of the floors above it. */
+export function examineSuite(suite: Suite): Promise<Examination> {
+  return examine(suite, [traceFindings]);
+}
+
+/** For commands that drive: refuses what the doctor rejects. */
+export async function requireWorthDriving(suite: Suite): Promise<Examination & { ledger: Ledger }> {
+  const examination = await examineSuite(suite);
+  if (isWorthDriving(examination)) return examination;
+  const problems = examination.findings.filter(({ level }) => level === "not ok");
+  const hasHoles = (examination.ledger?.holes.withoutRow.length ?? 0) > 0;
+  const way = hasHoles ? ["`verify check --fix --ref REF` adds an unproven row for each source without one."] : [];
+  throw new Refusal(
+    ["the doctor rejects this checkout, so nothing was driven", ...doctorLines(problems), ...way].join("\n"),
+  );
+}
+
+export async function traceFindings(suite: Suite): Promise<Finding[]> {
+  if (!suite.features.some(({ kind }) => kind === "trace")) return [];
+  const { traceFaults } = await import("../session/faults.ts");
+  return (await traceFaults(suite)).map((text) => ({ level: "not ok", text }));
+}

@@ -1,0 +1,61 @@
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { quote } from "shlex";
+import { hasOriginalLayout, loadOriginalSuite } from "../firstmate/original.ts";
+import { firstmate, isFirstmate } from "../firstmate/profile.ts";
+import { PACKAGE_ROOT } from "../model/package.ts";
+import { CONFIG_FILE } from "../model/paths.ts";
+import { Refusal } from "../model/refusal.ts";
+import type { Suite } from "../model/suite.ts";
+import { loadSuite } from "../suite/load.ts";
+import type { Where } from "./command.ts";
+
+const EXAMPLE = `try the example: verify run --suite ${quote(join(PACKAGE_ROOT, "examples/logbook"))}`;
+
+/** Finds the suite and the checkout. After this, nothing depends on the working directory. */
+export async function locateSuite(where: Where): Promise<Suite> {
+  const named = namedCheckout(where);
+  const start = named ?? realpathSync(".");
+  const own = where.suite === undefined ? nearestAbove(start, holdsSuite) : folder(where.suite, "--suite");
+  if (own !== undefined && !holdsSuite(own)) {
+    const above = nearestAbove(own, holdsSuite);
+    throw new Refusal(
+      `${own} has no ${CONFIG_FILE}; ${above ? `the nearest is in ${above}` : "write one with `verify init`"}`,
+    );
+  }
+  if (own !== undefined && own !== PACKAGE_ROOT) {
+    return existsSync(join(own, CONFIG_FILE))
+      ? loadSuite(own, named ?? own, [firstmate])
+      : loadOriginalSuite(own, named ?? own);
+  }
+
+  const checkout = nearestAbove(start, isFirstmate);
+  if (checkout) return loadSuite(PACKAGE_ROOT, checkout, [firstmate]);
+  const ways = `Name a firstmate checkout with --checkout DIR or VERIFY_CHECKOUT, or ${EXAMPLE}`;
+  throw new Refusal(
+    own
+      ? `the bundled suite is for firstmate, and ${start} is not a firstmate checkout.\n${ways}`
+      : `there is no ${CONFIG_FILE} in ${start} or above it, and it is not a firstmate checkout.\nStart a suite for it with \`verify init\`.\n${ways}`,
+  );
+}
+
+export function namedCheckout({ checkout }: Where): string | undefined {
+  if (checkout !== undefined) return folder(checkout, "--checkout");
+  return process.env.VERIFY_CHECKOUT ? folder(process.env.VERIFY_CHECKOUT, "VERIFY_CHECKOUT") : undefined;
+}
+
+function holdsSuite(dir: string): boolean {
+  return existsSync(join(dir, CONFIG_FILE)) || hasOriginalLayout(dir);
+}
+
+export function nearestAbove(dir: string, fits: (dir: string) => boolean): string | undefined {
+  if (fits(dir)) return dir;
+  return dirname(dir) === dir ? undefined : nearestAbove(dirname(dir), fits);
+}
+
+function folder(path: string, origin: string): string {
+  // An unset shell variable must not quietly mean the working directory.
+  if (path === "" || !existsSync(`${resolve(path)}/`))
+    throw new Refusal(`${origin}: ${JSON.stringify(path)} is not a folder`);
+  return realpathSync(path);
+}

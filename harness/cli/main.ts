@@ -1,0 +1,37 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { PACKAGE_ROOT } from "../model/package.ts";
+import { codeOf, messageOf, Refusal, unknownName } from "../model/refusal.ts";
+import { COMMANDS, overview } from "./catalog.ts";
+import { type CommandSpec, invoke } from "./command.ts";
+import { interruptStatus } from "./interrupt.ts";
+import { complain, print } from "./output.ts";
+
+async function main(argv: string[]): Promise<number> {
+  // `verify --suite DIR run` means `verify run --suite DIR`.
+  let start = 0;
+  while (/^--(suite|checkout)(=|$)/.test(argv[start] ?? "")) start += argv[start]?.includes("=") ? 1 : 2;
+  const [name, ...rest] = [...argv.slice(start, start + 1), ...argv.slice(0, start), ...argv.slice(start + 1)];
+
+  if (name === undefined || start >= argv.length) throw new Refusal(`name a command\n\n${overview()}`);
+  if (name === "help" && rest[0]) return main([rest[0], "--help"]);
+  if (["help", "--help", "-h", "--explain"].includes(name)) return print(overview());
+  if (name === "--version") return print(JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8")).version);
+  if (name.startsWith("-"))
+    throw new Refusal(unknownName("flag", name, ["--help", "--version", "--suite", "--checkout"]));
+  const summary = COMMANDS.get(name);
+  if (summary === undefined) throw new Refusal(unknownName("command", name, COMMANDS.keys()));
+  // Only the command that was asked for is loaded.
+  const spec: CommandSpec<never> = (await import(`./commands/${name}.ts`)).default;
+  return invoke(name, summary, spec, rest);
+}
+
+// `process.exit` would cut piped output short.
+process.exitCode = await main(process.argv.slice(2)).catch((error: unknown) => {
+  // What the system or git refuses is no bug of ours either.
+  const isExpected =
+    error instanceof Refusal || codeOf(error)?.match(/^E[A-Z]+$/) || (error as Error)?.name === "GitFailure";
+  complain(isExpected ? messageOf(error) : `internal error: ${(error as Error)?.stack ?? error}`);
+  return interruptStatus() ?? 2;
+});

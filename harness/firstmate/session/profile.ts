@@ -1,0 +1,3 @@
+import type { SessionProfile } from "../../model/session.ts";
+
+export const firstmateSessions = {} as SessionProfile;
