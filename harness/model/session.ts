@@ -12,6 +12,8 @@ export interface SessionProfile {
   bypassPermissions?: boolean;
   /** File names of the agent programs that the product may start as workers. */
   workerPrograms?: string[];
+  /** The folders of the home that are archived. By default, the config's `home.dirs`. */
+  recordFolders?: string[];
   /** Called several times a second, for what must be remembered after it has gone from the home. */
   observe?(view: SessionView): void;
   /** The records as one text, which is kept whenever it changes. By default, a listing of the home. */

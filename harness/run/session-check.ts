@@ -1,19 +1,95 @@
+import { relative } from "node:path";
 import type { Ending } from "../model/check.ts";
-import type { SessionRecord } from "../model/session.ts";
-import type { Feature } from "../model/suite.ts";
+import { Refusal } from "../model/refusal.ts";
+import type { Skip } from "../model/result.ts";
+import type { SessionProfile } from "../model/session.ts";
+import type { Feature, Suite } from "../model/suite.ts";
 import type { Stage } from "../sandbox/stage.ts";
+import { agentNameOf, findAgent } from "../session/agents/choose.ts";
+import { freshHomeFaults, readPlan } from "../session/faults.ts";
+import { standingRemotes } from "../session/lease.ts";
+import { byMessage, DEFAULT_PROJECT, placeholdersIn, type Rules, rulesOf, type Step } from "../session/plan.ts";
+import { findScript, scriptFileOf } from "../session/rehearsal/script.ts";
+import { CheckRequests } from "../session/requests.ts";
+import { type Director, type Held, holdSession } from "../session/session.ts";
+import { findRealProgram } from "../session/toolchain.ts";
 import type { Job, SessionOptions } from "./job.ts";
+import { runTypeScriptCheck } from "./typescript-check.ts";
 
 /** Refuses, before anything starts, a session that could prove nothing. */
 export async function refuseUnfitSessions(
-  _stage: Stage,
-  _features: readonly Feature[],
-  _options: SessionOptions,
-): Promise<void> {}
+  stage: Stage,
+  features: readonly Feature[],
+  options: SessionOptions,
+): Promise<void> {
+  const { suite } = stage;
+  const sessions = features.filter(({ grade, kind }) => grade === "session" && kind !== "shell");
+  if (sessions.length === 0) return;
+  if (options.mode === "rehearse") for (const feature of sessions) findScript(suite, feature);
+  else if (options.maxTokens !== undefined && typeof suite.config.agent !== "string")
+    throw new Refusal("--max-tokens cannot be kept: only the tokens of claude and codex can be counted. Leave it out");
+  const faults = await freshHomeFaults(stage, sessions);
+  if (faults.length > 0) throw new Refusal(faults.join("\n"));
+}
 
-export async function runSessionCheck(
-  _job: Job,
-  _options: SessionOptions,
-): Promise<{ ending: Ending; session?: SessionRecord }> {
-  return { ending: { kind: "environment", reason: "this build cannot run sessions" } };
+export async function runSessionCheck(job: Job, { mode, maxTokens }: SessionOptions): Promise<Held> {
+  const { stage, feature, sandbox, emit, announce } = job;
+  const { suite } = stage;
+  const rules = await rulesOf(suite);
+  const plan = feature.kind === "trace" ? readPlan(suite, feature, rules) : undefined;
+  const placeholders = plan ? placeholdersIn(plan.steps) : ["projectOrigin"];
+  const script = mode === "rehearse" ? findScript(suite, feature) : undefined;
+
+  const scriptFile = relative(suite.configDir, scriptFileOf(suite.tracesDir, feature));
+  const lacksRemote = !script && placeholders.includes("remoteOrigin") && standingRemotes().length === 0;
+  const skip: Skip | undefined =
+    mode === "rehearse" && !script
+      ? { cause: "check", reason: `it has no rehearsal; write ${scriptFile}` }
+      : lacksRemote
+        ? { cause: "check", reason: "{{remoteOrigin}} needs a scratch repository in VERIFY_REMOTE_ORIGIN" }
+        : machineSkip(suite, rules.profile);
+  if (skip) return { ending: { kind: "skipped", skip } };
+
+  const over = new AbortController();
+  const request = {
+    ...{ stage, sandbox, emit, announce, script, maxTokens, placeholders },
+    profile: rules.profile,
+    feature: feature.name,
+    project: plan?.project ?? DEFAULT_PROJECT,
+    signal: AbortSignal.any([job.signal, over.signal]),
+  };
+  return holdSession(request, plan ? traceDirector(plan.steps) : checkDirector(job, rules, over));
+}
+
+function machineSkip(suite: Suite, { bypassPermissions }: SessionProfile): Skip | undefined {
+  const { terminal, agent } = suite.config;
+  const lacking = [
+    ...(findAgent(suite, suite.checkout) ? [] : [agentNameOf(suite)]),
+    ...(findRealProgram(suite, terminal) ? [] : [terminal]),
+  ];
+  if (lacking.length > 0) return { cause: "tool", reason: `needs ${lacking.join(", ")}` };
+  if (!bypassPermissions || agent !== "claude" || process.getuid?.() !== 0) return undefined;
+  const reason =
+    "this product runs claude with its permission checks off, which claude refuses to root; run it as another user";
+  return { cause: "check", reason };
+}
+
+function traceDirector(steps: readonly Step[]): Director {
+  return async (player) => {
+    for (const group of byMessage(steps)) if (!(await player.play(group))) break;
+    return { kind: "completed" };
+  };
+}
+
+/** `over` ends a step that the check has left running, as at its timeout. */
+function checkDirector(job: Job, rules: Rules, over: AbortController): Director {
+  return async (player, live): Promise<Ending> => {
+    const requests = new CheckRequests(player, live, rules, job.feature.proves);
+    const ending = await runTypeScriptCheck({ ...job, emit: live.emit }, (request) => requests.answer(request));
+    const cause = requests.ending;
+    if (requests.isServing) over.abort();
+    await requests.settle();
+    if (cause || ending.kind !== "completed" || !over.signal.aborted) return cause ?? ending;
+    return { kind: "faulted", reason: "it ended during a step of its session; await each one" };
+  };
 }

@@ -1,0 +1,78 @@
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { quote } from "shlex";
+import { type Agent, type AgentSetting, DUMMY_KEY, without } from "./agent.ts";
+import { CLAUDE_EVENTS, watchClaude } from "./claude-journal.ts";
+import { claudeLogin, type Login } from "./login.ts";
+
+const QUIET = {
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+  CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: "1",
+  CLAUDE_CODE_DISABLE_TERMINAL_TITLE: "1",
+  CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: "false",
+  DISABLE_AUTOUPDATER: "1",
+};
+/** Allow rules work for every user; the bypass mode is refused to root. */
+const TOOLS = "Bash,Read,Write,Edit,Glob,Grep,NotebookEdit,Skill,Agent,WebFetch,WebSearch";
+/** A longer paste, or one of several lines, would reach the model wrapped as pasted content. */
+const PASTE = /[^\n]{1,300}\n?|\n/gu;
+
+export function setUpClaude(setting: AgentSetting): Agent {
+  const { program, dir, scripted } = setting;
+  const login: Login = scripted
+    ? { env: { ANTHROPIC_BASE_URL: scripted, ANTHROPIC_AUTH_TOKEN: DUMMY_KEY }, secrets: [] }
+    : claudeLogin(setting.env);
+  const base = scripted ? without(setting.env, /^(ANTHROPIC_|CLAUDE_CODE_(USE|OAUTH)_)/) : setting.env;
+  // With CLAUDECODE set it takes itself for the child of another agent.
+  const env: Record<string, string> = {
+    ...without(base, /^CLAUDECODE$/),
+    ...QUIET,
+    ...login.env,
+    CLAUDE_CONFIG_DIR: dir,
+  };
+  const model = process.env.VERIFY_SESSION_MODEL || "opus";
+  const write = (name: string, content: object): string => {
+    writeFileSync(join(dir, name), JSON.stringify(content), { mode: 0o600 });
+    return join(dir, name);
+  };
+
+  if (login.file) write(".credentials.json", login.file);
+  write(".claude.json", {
+    hasCompletedOnboarding: true,
+    projects: Object.fromEntries(setting.trusted.map((path) => [path, { hasTrustDialogAccepted: true }])),
+    customApiKeyResponses: { approved: env.ANTHROPIC_API_KEY ? [env.ANTHROPIC_API_KEY.slice(-20)] : [] },
+  });
+  write("settings.json", {
+    skipDangerousModePermissionPrompt: setting.bypassPermissions,
+    claudeMdExcludes: instructionsAbove(setting.sandbox),
+  });
+  // Settings named on the command line reach the primary alone, and not its workers.
+  const events = join(dir, "primary-events");
+  const hook = [{ hooks: [{ type: "command", command: `cat >> ${quote(events)}` }] }];
+  const own = write("primary.json", { hooks: Object.fromEntries(CLAUDE_EVENTS.map((event) => [event, hook])) });
+  const permissions = setting.bypassPermissions
+    ? ["--dangerously-skip-permissions"]
+    : ["--permission-mode", "dontAsk", "--allowedTools", TOOLS];
+
+  return {
+    argv: [program, ...permissions, "--settings", own, "--model", model],
+    env,
+    model,
+    endpoint: env.ANTHROPIC_BASE_URL || Object.keys(env).find((name) => name.startsWith("CLAUDE_CODE_USE_")),
+    secrets: login.secrets,
+    quit: "/exit",
+    quitQuestion: /Background work is running/,
+    // The space, which is dropped again, keeps a final backslash or @name from swallowing Enter.
+    pastes: (message) => `${message} `.match(PASTE) ?? [],
+    ...watchClaude(dir, events, setting.sandbox),
+  };
+}
+
+/** Claude Code reads instructions from every folder above its own, and those are not the product's. */
+function instructionsAbove(dir: string): string[] {
+  const above = dirname(dir);
+  if (above === dir) return [];
+  const folder = above.replace(/[*?()[\]{}!+@]/g, "[$&]");
+  const names = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/**"];
+  return [...names.map((name) => join(folder, name)), ...instructionsAbove(above)];
+}

@@ -1,0 +1,97 @@
+import { messageOf, nearest } from "../../model/refusal.ts";
+import type { Predicate, SessionView } from "../../model/session.ts";
+
+/** One of the conditions that `&&` joins. */
+export interface Condition {
+  text: string;
+  negated: boolean;
+  predicate: Predicate;
+  args: string[];
+}
+
+export type Baselines = Map<Condition, unknown>;
+
+/** `blind`: a probe could not look, which is neither yes nor no. */
+export type Judgement = { kind: "holds" } | { kind: "fails" | "blind"; reason: string };
+
+const ARGUMENTS: Record<string, string> = {
+  NAME: "(?!\\.+(?:$|[:>]))[A-Za-z0-9._-]+",
+  N: "0*[1-9]\\d*",
+  PATH: "[^:]+",
+  COMMAND: ".*?\\S.*?",
+  TEXT: ".+",
+};
+const ARGUMENT = /\b(NAME|N|PATH|COMMAND|TEXT|[\w-]+(?:\|[\w-]+)+)\b/;
+/** Words from the agent's screen, which early traces waited for. */
+const SCREEN_TEXT = /^(pong|bypass permissions on)$/i;
+
+export function parseConditions(
+  source: string,
+  catalog: readonly Predicate[],
+): { conditions: Condition[]; faults: string[] } {
+  const parsed = source.split("&&").map((text) => parseCondition(text.trim(), catalog));
+  return {
+    conditions: parsed.filter((item) => typeof item !== "string"),
+    faults: parsed.filter((item) => typeof item === "string"),
+  };
+}
+
+function parseCondition(text: string, catalog: readonly Predicate[]): Condition | string {
+  const negated = text.startsWith("!");
+  const plain = text.slice(Number(negated)).trim();
+  if (plain === "") return "has an empty condition";
+  if (SCREEN_TEXT.test(plain)) return `waits for "${plain}", but what the agent prints is never a claim`;
+  const predicate = catalog.find(({ form }) => nameOf(form) === nameOf(plain));
+  if (!predicate) {
+    const names = catalog.map(({ form }) => nameOf(form));
+    const closest = catalog[names.indexOf(nearest(nameOf(plain), names) ?? "")];
+    return `has the unknown condition "${text}"; did you mean ${closest?.form}?`;
+  }
+  // Splitting on a group leaves the literal parts at even places and the arguments at odd ones.
+  const parts = predicate.form.split(ARGUMENT);
+  const pattern = parts.map((part, index) => (index % 2 ? `(${ARGUMENTS[part] ?? part})` : escapePattern(part)));
+  const args = new RegExp(`^${pattern.join("")}$`, "s").exec(plain)?.slice(1);
+  if (!args) return `has "${text}", which must read ${predicate.form}${parts.includes("N") ? " with N from 1" : ""}`;
+  const outside = args.find((arg, index) => parts[index * 2 + 1] === "PATH" && leavesItsFolder(arg));
+  if (outside || /^[\w.]+:[A-Za-z]:[\\/].*:/.test(plain)) return `has "${text}", whose path is not inside the home`;
+  if (negated && predicate.role === "timing") return `negates ${plain}, which only says when to look`;
+  return { text: negated ? `!${plain}` : plain, negated, predicate, args };
+}
+
+function nameOf(form: string): string {
+  return /^[^:>=<\s]*/.exec(form)?.[0] ?? "";
+}
+
+function leavesItsFolder(path: string): boolean {
+  return /^[\\/]/.test(path) || path.split(/[\\/]/).includes("..");
+}
+
+export function escapePattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
+
+/** Looks from left to right. One condition that fails settles it, whatever the others could not see. */
+export async function judge(
+  conditions: readonly Condition[],
+  view: SessionView,
+  baselines: Baselines,
+): Promise<Judgement> {
+  let blind: Judgement | undefined;
+  for (const condition of conditions) {
+    const { text, negated, predicate, args } = condition;
+    try {
+      const { holds, found } = await predicate.look(view, args, baselines.get(condition));
+      if (holds !== !negated) return { kind: "fails", reason: `${text} does not hold: ${found}` };
+    } catch (error) {
+      blind ??= { kind: "blind", reason: `could not look for ${text}: ${messageOf(error)}` };
+    }
+  }
+  return blind ?? { kind: "holds" };
+}
+
+export async function takeBaselines(conditions: readonly Condition[], view: SessionView): Promise<Baselines> {
+  const baselines: Baselines = new Map();
+  for (const condition of conditions)
+    baselines.set(condition, await condition.predicate.baseline?.(view, condition.args));
+  return baselines;
+}

@@ -1,0 +1,159 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { quote, join as shellLine } from "shlex";
+import type { Activity } from "../model/session.ts";
+import type { Terminal } from "../model/terminal.ts";
+import { excerpt } from "../model/words.ts";
+import { sendSignal } from "../sandbox/process.ts";
+import { findProcess } from "../sandbox/process-table.ts";
+import { type Agent, lastLines, type Typed } from "./agents/agent.ts";
+import { readIfThere } from "./predicates/probes.ts";
+import { EnvironmentFault } from "./stops.ts";
+
+export const POLL_MS = 40;
+const READY_MS = 120_000;
+/** A screen that is no prompt and has not changed for this long is waiting for someone. */
+const STILL_MS = 30_000;
+const DIALOG_MS = 1000;
+const QUIT_MS = 30_000;
+/** A resting agent that has not taken a message by then never will. */
+const RECEIPT_MS = 30_000;
+
+/** The agent that the messages are typed into. */
+export class Primary {
+  activity: Activity = "starting";
+  screen = "";
+  /** How many of our messages it has taken. */
+  messages = 0;
+  #since = performance.now();
+  #process: { pid: number; startedAt: number; typed?: Typed } | undefined;
+  #unreceived: { message: string; prompts: number } | undefined;
+
+  constructor(
+    private readonly agent: Agent,
+    private readonly terminal: Terminal,
+    private readonly place: { dir: string; root: string; bash: string },
+    /** Throws when the session must stop. */
+    private readonly guard: () => void,
+  ) {}
+
+  get isLaunched(): boolean {
+    return this.#process !== undefined;
+  }
+
+  /** For how long it has been doing what it does. */
+  get steadyMs(): number {
+    return performance.now() - this.#since;
+  }
+
+  get hasTakenMessage(): boolean {
+    return this.#unreceived === undefined;
+  }
+
+  /** Why nothing more will happen, if so. A dialog that only flashes by is no question. */
+  get stop(): string | undefined {
+    const status = readIfThere(this.#file("status"))?.trim();
+    if (this.activity === "gone") return `the primary exited${status ? ` with status ${status}` : ""}`;
+    return this.activity === "asking" && this.steadyMs > DIALOG_MS
+      ? "the primary stopped to ask a question"
+      : undefined;
+  }
+
+  /** The end of its screen, for a message. */
+  get lastWords(): string {
+    return lastLines(this.screen, 15)
+      .map((line) => line.trimEnd())
+      .join("\n");
+  }
+
+  /** Starts it and waits for its prompt. Nothing is typed into whatever else it shows. */
+  async launch(): Promise<void> {
+    const [pidFile, statusFile] = [this.#file("pid"), this.#file("status")];
+    for (const file of [pidFile, statusFile]) rmSync(file, { force: true });
+    // The script tells us the agent's process id and how it ended, whichever terminal runs it.
+    const start = shellLine([this.place.bash, "-c", 'echo $$ >"$0"; exec "$@"', pidFile, ...this.agent.argv]);
+    writeFileSync(this.#file("sh"), `cd ${quote(this.place.root)} && ${start}\necho $? >${quote(statusFile)}\n`);
+    this.#process = { pid: 0, startedAt: performance.now() };
+    this.#become("starting");
+    await this.terminal.run([this.place.bash, this.#file("sh")]);
+
+    for (let shown = "", shownAt = performance.now(); ; await sleep(POLL_MS)) {
+      const activity = await this.look();
+      if (activity === "resting" || activity === "working") return;
+      if (this.screen !== shown) [shown, shownAt] = [this.screen, performance.now()];
+      const isLate = performance.now() - shownAt > STILL_MS || this.steadyMs > READY_MS;
+      const why = this.stop ?? (isLate && "the primary did not show its prompt");
+      if (why) throw new EnvironmentFault(`${why} at its start, and nothing was typed. Its screen:\n${this.lastWords}`);
+      this.guard();
+    }
+  }
+
+  async look(): Promise<Activity> {
+    const process = this.#process;
+    if (!process) return this.activity;
+    process.pid ||= Number(readIfThere(this.#file("pid")) ?? 0);
+    // Asked first, so that the screen that goes with "gone" has its last words.
+    const isGone = readIfThere(this.#file("status")) !== undefined || (process.pid > 0 && !findProcess(process.pid));
+    this.screen = await this.terminal.screen();
+    this.#become(isGone ? "gone" : process.pid > 0 ? this.agent.activity(process, this.screen) : "starting");
+    if (this.#unreceived && this.#isReceived(this.#unreceived)) {
+      this.#unreceived = undefined;
+      this.messages++;
+    }
+    return this.activity;
+  }
+
+  /** Types a message and submits it, once. */
+  async type(message: string): Promise<void> {
+    const prompts = this.agent.journal?.prompts().length ?? 0;
+    await this.#submit(this.agent.pastes(message));
+    if (this.#process) this.#process.typed = { message, at: performance.now() };
+    this.#unreceived = { message, prompts };
+    this.#since = performance.now();
+  }
+
+  /** Asks it to exit, and says whether it did. */
+  async quit(patienceMs = QUIT_MS): Promise<boolean> {
+    const activity = await this.look();
+    const pid = this.#process?.pid;
+    if (activity === "gone" || !pid) return true;
+    if (this.agent.quit && activity === "resting") await this.#submit([this.agent.quit]);
+    else sendSignal(pid, "SIGTERM");
+    let hasConfirmed = false;
+    for (const began = performance.now(); performance.now() - began < patienceMs; await sleep(POLL_MS)) {
+      if ((await this.look()) === "gone") return true;
+      // The one question that we answer is the one that our own request to exit raises.
+      if (hasConfirmed || !this.agent.quitQuestion?.test(this.lastWords)) continue;
+      hasConfirmed = true;
+      await this.terminal.pressEnter();
+    }
+    return false;
+  }
+
+  async #submit(pastes: readonly string[]): Promise<void> {
+    for (const paste of pastes) await this.terminal.paste(paste);
+    // Enter would answer a dialog that has opened meanwhile.
+    if ((await this.look()) === "asking" && this.agent.journal)
+      throw new EnvironmentFault("a dialog opened while a message was being typed");
+    await this.terminal.pressEnter();
+  }
+
+  #isReceived({ message, prompts }: { message: string; prompts: number }): boolean {
+    const taken = this.agent.journal?.prompts().slice(prompts);
+    // A command of the agent's own, such as /compact, leaves no receipt.
+    if (!taken || taken.some((prompt) => prompt.trimEnd() === message) || message.startsWith("/")) return true;
+    if (this.activity !== "resting" || this.steadyMs < RECEIPT_MS) return false;
+    const instead = taken.length > 0 ? `; it took ${JSON.stringify(excerpt(taken.join("\n"), 600))}` : "";
+    throw new EnvironmentFault(`the primary did not receive the message as it was typed${instead}`);
+  }
+
+  #become(activity: Activity): void {
+    if (activity !== this.activity) this.#since = performance.now();
+    this.activity = activity;
+  }
+
+  #file(ending: string): string {
+    return join(this.place.dir, `primary.${ending}`);
+  }
+}

@@ -1,0 +1,72 @@
+import { type Answer, newTexts, type ToolResult, type Usage, type Wire } from "./wire.ts";
+
+interface Item {
+  type?: string;
+  role?: string;
+  content?: string | { text?: string }[];
+  output?: string;
+}
+
+interface Body {
+  tools?: { name?: string }[];
+  input: Item[];
+}
+
+const TOOL = "exec_command";
+const YIELD_MS = 30_000;
+
+/** The Responses API, as Codex speaks it. */
+export const openai: Wire<Body> = {
+  read({ tools = [], input }, headers) {
+    if (!tools.some(({ name }) => name === TOOL)) return undefined;
+    const answered = input.findLastIndex(({ type, role }) => role === "assistant" || type === "function_call");
+    const fresh = input.slice(answered + 1);
+    const texts = fresh
+      .filter(({ role }) => role === "user")
+      .flatMap(({ content = [] }) =>
+        typeof content === "string" ? content : content.flatMap(({ text }) => text ?? []),
+      );
+    const output = fresh.find(({ type }) => type === "function_call_output")?.output;
+    return {
+      conversation: String(headers["thread-id"] ?? ""),
+      position: input.length,
+      texts: newTexts(texts, answered < 0),
+      result: output === undefined ? undefined : resultOf(output),
+    };
+  },
+  whole: (answer, id, usage) => ({ ...responseOf(id, usage), output: [itemOf(answer, id)] }),
+  events: (answer, id, usage) => [
+    { type: "response.created", response: { id: `resp_${id}` } },
+    { type: "response.output_item.done", item: itemOf(answer, id) },
+    { type: "response.completed", response: responseOf(id, usage) },
+  ],
+};
+
+function resultOf(text: string): ToolResult {
+  const [, head = "", output = text] = /^(.*?)\nOutput:\n(.*)$/s.exec(text) ?? [];
+  const handle = /^Process running with session ID (\d+)/m.exec(head)?.[1];
+  const code = /^Process exited with code (\d+)/m.exec(head)?.[1];
+  if (handle) return { kind: "running", handle: Number(handle), output };
+  return { kind: "ended", status: code ? Number(code) : undefined, output };
+}
+
+function responseOf(id: string, usage: Usage): object {
+  return { id: `resp_${id}`, usage: { ...usage, total_tokens: usage.input_tokens + usage.output_tokens } };
+}
+
+function itemOf(answer: Answer, id: string): object {
+  const call = (name: string, input: object): object => ({
+    type: "function_call",
+    call_id: `call_${id}`,
+    name,
+    arguments: JSON.stringify({ ...input, yield_time_ms: YIELD_MS }),
+  });
+  switch (answer.kind) {
+    case "say":
+      return { type: "message", role: "assistant", content: [{ type: "output_text", text: answer.text }] };
+    case "run":
+      return call(TOOL, { cmd: answer.command });
+    case "poll":
+      return call("write_stdin", { session_id: answer.handle, chars: "" });
+  }
+}

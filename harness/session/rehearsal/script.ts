@@ -1,0 +1,103 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import * as z from "zod/mini";
+import { messageOf, unknownName } from "../../model/refusal.ts";
+import type { Feature, Suite } from "../../model/suite.ts";
+import { parseJson } from "../../suite/json.ts";
+import { readText } from "../../suite/text.ts";
+import { refuseFaults } from "../../suite/trace.ts";
+import { validate } from "../../suite/validate.ts";
+import { PLACEHOLDER } from "../plan.ts";
+
+const text = (meaning: string): z.ZodMiniString<string> => z.string().check(z.minLength(1), z.describe(meaning));
+const textsByName = z.record(z.string(), z.string());
+
+const callSchema = z.strictObject({
+  run: text("A shell command for the agent's own tool. Each {{value}} is filled in as one quoted word."),
+  status: z.optional(z.int().check(z.describe("Its exit status; 0 by default."))),
+  expect: z.optional(text("A pattern that its output must match. Named groups become values.")),
+  after: z.optional(text("The name of a turn, of any agent, that must have ended before this is asked for.")),
+});
+
+const turnSchema = z.strictObject({
+  name: z.optional(text("For after, and for messages.")),
+  when: text("A pattern of the message that starts the turn. Named groups become values."),
+  repeat: z.optional(z.boolean().check(z.describe("It may be played any number of times."))),
+  calls: z.optional(z.array(callSchema)),
+  reply: z.optional(text("What the model says at the end.")),
+});
+
+/** `traces/rehearsals/<name>.json`: what the scripted model answers. */
+export const rehearsalSchema = z.strictObject({
+  $schema: z.optional(z.string()),
+  include: z.optional(z.array(text("A file like this one, whose turns come after these."))),
+  standIns: z.optional(textsByName.check(z.describe("Programs for PATH: a name, and a file relative to this one."))),
+  env: z.optional(textsByName.check(z.describe("Variables for the agent, such as shorter poll intervals."))),
+  turns: z.array(turnSchema),
+});
+
+export type Call = z.infer<typeof callSchema>;
+export type Turn = z.infer<typeof turnSchema>;
+
+export interface Script {
+  /** Absolute paths, by name. */
+  standIns: Record<string, string>;
+  env: Record<string, string>;
+  turns: Turn[];
+}
+
+const GIVEN_VALUES = ["home", "root", "project", "projectOrigin", "remoteOrigin", "unique"];
+
+/** The feature's script, if it has one. */
+export function findScript({ tracesDir, configDir }: Suite, feature: Feature): Script | undefined {
+  const file = scriptFileOf(tracesDir, feature);
+  return existsSync(file) ? readScript(file, configDir) : undefined;
+}
+
+export function scriptFileOf(tracesDir: string, { kind, file, name }: Feature): string {
+  return join(tracesDir, "rehearsals", kind === "trace" ? basename(file) : `${name}.json`);
+}
+
+/** Messages name files from `base`. */
+export function readScript(file: string, base: string): Script {
+  const script: Script = { standIns: {}, env: {}, turns: [] };
+  const files = new Set([file]);
+  for (const path of files) {
+    const shown = relative(base, path);
+    const part = validate(rehearsalSchema, parseJson(readText(path), shown), shown);
+    for (const name of part.include ?? []) files.add(resolve(dirname(path), name));
+    for (const [name, program] of Object.entries(part.standIns ?? {}))
+      script.standIns[name] ??= resolve(dirname(path), program);
+    script.env = { ...part.env, ...script.env };
+    script.turns.push(...part.turns);
+  }
+  refuseFaults(relative(base, file), meaningFaults(script));
+  return script;
+}
+
+function meaningFaults({ turns, standIns }: Script): string[] {
+  const calls = turns.flatMap((turn) => turn.calls ?? []);
+  const patterns = [...turns.map(({ when }) => when), ...calls.flatMap(({ expect }) => expect ?? [])];
+  const captured = patterns.flatMap((pattern) => [...pattern.matchAll(/\(\?<(\w+)>/g)].map(([, name = ""]) => name));
+  const values = [...new Set([...GIVEN_VALUES, ...captured])];
+  const texts = [...patterns, ...calls.map(({ run }) => run), ...turns.flatMap(({ reply }) => reply ?? [])];
+  const used = new Set(texts.flatMap((written) => [...written.matchAll(PLACEHOLDER)].map(([, name = ""]) => name)));
+  const names = turns.flatMap(({ name }) => name ?? []);
+  return [
+    ...patterns.flatMap(patternFault),
+    ...[...used].filter((name) => !values.includes(name)).map((name) => unknownName("value", name, values)),
+    ...calls.flatMap(({ after }) => (after && !names.includes(after) ? unknownName("turn", after, names) : [])),
+    ...Object.entries(standIns).flatMap(([name, path]) =>
+      existsSync(path) && !name.includes("/") ? [] : `the stand-in ${name} needs a plain name and a file, not ${path}`,
+    ),
+  ];
+}
+
+function patternFault(pattern: string): string[] {
+  try {
+    new RegExp(pattern.replace(PLACEHOLDER, "x"));
+    return [];
+  } catch (error) {
+    return [messageOf(error)];
+  }
+}

@@ -1,0 +1,167 @@
+import { hashFile } from "../git/tree.ts";
+import type { Ending } from "../model/check.ts";
+import { messageOf } from "../model/refusal.ts";
+import type { HealthItem, SessionRecord } from "../model/session.ts";
+import type { Tokens } from "./agents/agent.ts";
+import { agentNameOf } from "./agents/choose.ts";
+import { awaitHealth, isHealthy, lookAtHealth } from "./health.ts";
+import type { Live } from "./live.ts";
+import { assemble, type Parts, type SessionRequest } from "./open.ts";
+import { catalogOf } from "./predicates/catalog.ts";
+import { Primary } from "./primary.ts";
+import { Recorder } from "./recorder.ts";
+import { hideSecretsBelow, hideSecretsIn } from "./secrets.ts";
+import { StepPlayer } from "./steps.ts";
+import { EnvironmentFault, StepMissed } from "./stops.ts";
+
+export interface Held {
+  ending: Ending;
+  session?: SessionRecord;
+}
+
+/** What plays a session: a trace, or a check. */
+export type Director = (steps: StepPlayer, live: Live) => Promise<Ending>;
+
+const CLOSING_QUIT_MS = 5000;
+const COUNT_TOKENS_MS = 250;
+
+/** Opens a session, has it played, checks the home's health however that went, and closes it. */
+export async function holdSession(request: SessionRequest, direct: Director): Promise<Held> {
+  const undo: (() => unknown)[] = [];
+  const close = async (): Promise<void> => {
+    for (const step of undo.splice(0).reverse()) await step();
+  };
+  let secrets: string[] = [];
+  try {
+    const parts = await assemble(request, undo);
+    secrets = parts.agent.secrets;
+    const emit: Live["emit"] = (event) => request.emit(hideSecretsIn(event, secrets));
+    return hideSecretsIn(await play({ ...request, emit }, parts, direct, close), secrets);
+  } catch (error) {
+    return { ending: hideSecretsIn(endingOf(error), secrets) };
+  } finally {
+    await close();
+    hideSecretsBelow(request.sandbox.place.keep, secrets);
+  }
+}
+
+async function play(
+  request: SessionRequest,
+  parts: Parts,
+  direct: Director,
+  close: () => Promise<void>,
+): Promise<Held> {
+  const { profile, stage, emit } = request;
+  const { view, agent, terminal, model } = parts;
+  const live = liveOf(request, parts);
+  const { primary, recorder } = live;
+  const steps = new StepPlayer(live, catalogOf(profile));
+  const description = describe(request, parts);
+  request.announce(`# watch ${request.feature} with: ${terminal.watch}`);
+
+  let ending = await direct(steps, live).catch(endingOf);
+  let items: HealthItem[] | undefined;
+  if (ending.kind === "completed" && primary.isLaunched && steps.records.every(({ ok }) => ok)) {
+    try {
+      items = await awaitHealth(live, parts.health);
+      live.guard();
+    } catch (error) {
+      ending = endingOf(error);
+    }
+  }
+  profile.observe?.(view);
+  items ??= await lookAtHealth(parts.health, view);
+  if (primary.isLaunched) reportHealth(live, items, ending);
+  for (const turn of model?.unplayed() ?? [])
+    emit({ type: "note", text: `the script's turn ${turn} was never played` });
+  recorder.tick();
+  await recorder.snapshot();
+
+  if (!request.signal.aborted) await primary.quit(CLOSING_QUIT_MS).catch(() => {});
+  await close();
+  profile.close?.(view);
+  recorder.archive();
+  const tokens = tokensOf(parts);
+  const record: SessionRecord = {
+    ...(await description),
+    steps: steps.records,
+    health: { ok: isHealthy(items), items },
+    tokens,
+    timeline: recorder.timeline,
+  };
+  const facts = {
+    terminal: stage.suite.config.terminal,
+    ...terminal.details,
+    agent: `${record.agent.name} ${record.agent.version} (${record.agent.program})`,
+    model: `${record.model}, endpoint ${record.endpoint}`,
+    home: view.home,
+    PATH: agent.env.PATH,
+    tokens: tokens ? `${tokens.input} in, ${tokens.output} out` : "not known for this agent",
+  };
+  recorder.append(
+    "session.txt",
+    Object.entries(facts)
+      .map(([key, value]) => `${key}: ${value}\n`)
+      .join(""),
+  );
+  // Without a step there was no session, whatever else the check did.
+  return { ending, session: steps.records.length > 0 ? record : undefined };
+}
+
+function liveOf(request: SessionRequest, parts: Parts): Live {
+  const { profile, stage, maxTokens, signal, emit } = request;
+  const { view, values, agent, terminal, model, dir } = parts;
+  let countedAt = 0;
+  const guard = (): void => {
+    if (signal.aborted) throw new EnvironmentFault("interrupted");
+    const mismatch = model?.mismatch();
+    if (mismatch) throw new StepMissed(`the rehearsal left its script: ${mismatch}`);
+    const fault = agent.journal?.fault();
+    if (fault) throw new EnvironmentFault(fault);
+    if (maxTokens === undefined || performance.now() - countedAt < COUNT_TOKENS_MS) return;
+    countedAt = performance.now();
+    const { input = 0, output = 0 } = tokensOf(parts) ?? {};
+    if (input + output > maxTokens)
+      throw new EnvironmentFault(`stopped at ${input + output} tokens, over --max-tokens ${maxTokens}`);
+  };
+  const primary = new Primary(agent, terminal, { dir, root: view.root, bash: stage.bash }, guard);
+  view.primary = () => ({ activity: primary.activity, messages: primary.messages });
+  const recorder = new Recorder(view, terminal, profile, profile.recordFolders ?? stage.suite.config.home.dirs);
+  return { view, values, primary, recorder, queuesInput: agent.journal !== undefined, emit, guard };
+}
+
+function tokensOf({ agent, model }: Parts): Tokens | undefined {
+  return agent.journal?.tokens() ?? model?.tokens();
+}
+
+/** After a fault of the environment a miss is no finding, so it is only noted. */
+function reportHealth({ emit, recorder }: Live, items: readonly HealthItem[], ending: Ending): void {
+  for (const { name, state, detail } of items) {
+    const text = `health: ${name}`;
+    const line = `${text}: ${state}${detail ? `, ${detail}` : ""}`;
+    const ok = state === "not applicable" ? undefined : state === "held";
+    if (ok === undefined || ending.kind === "environment") emit({ type: "note", text: line });
+    else emit({ type: "claim", ok, text, rows: [], detail: ok ? undefined : detail });
+    recorder.add({ kind: "health", text: line, ok });
+  }
+}
+
+type Description = Pick<SessionRecord, "agent" | "model" | "endpoint" | "terminal">;
+
+async function describe({ stage: { suite } }: SessionRequest, { agent, model, view }: Parts): Promise<Description> {
+  const [program = ""] = agent.argv;
+  // An unknown program may not know --version, and would start a second time.
+  const version = agent.journal
+    ? /\d+\.\d+\S*/.exec((await view.run([program, "--version"], view.scratch)).output)?.[0]
+    : hashFile(program)?.slice(7, 19);
+  return {
+    agent: { name: agentNameOf(suite), version: version ?? "unknown", program },
+    model: model ? "scripted" : agent.model,
+    endpoint: model ? "scripted" : (agent.endpoint?.replace(/\/\/[^/]*@/, "//").replace(/\?.*/, "") ?? "default"),
+    terminal: suite.config.terminal,
+  };
+}
+
+export function endingOf(error: unknown): Ending {
+  return { kind: error instanceof StepMissed ? "faulted" : "environment", reason: messageOf(error) };
+}

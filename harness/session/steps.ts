@@ -1,0 +1,143 @@
+import { messageOf } from "../model/refusal.ts";
+import type { Predicate, StepRecord } from "../model/session.ts";
+import { type Live, watch } from "./live.ts";
+import { PLACEHOLDER, RELAUNCH, type Step } from "./plan.ts";
+import { type Baselines, type Condition, judge, takeBaselines } from "./predicates/until.ts";
+import { EnvironmentFault, StepMissed } from "./stops.ts";
+
+/** How long a message waits for the primary to end its turn. */
+const REST_MS = { beforeQueueing: 60_000, most: 120_000 };
+
+type Outcome = Pick<StepRecord, "ok" | "reason" | "vacuous"> & { ms?: number };
+
+/** Plays steps, and makes a claim of each. */
+export class StepPlayer {
+  readonly records: StepRecord[] = [];
+  #beforeRelaunch = new Map<Predicate, unknown>();
+
+  constructor(
+    private readonly live: Live,
+    private readonly catalog: readonly Predicate[],
+  ) {}
+
+  /** Plays one message and the waiting steps that follow it, as far as they hold. */
+  async play(group: readonly Step[]): Promise<boolean> {
+    let current = group[0] as Step;
+    try {
+      const { say } = current.written;
+      if (say !== "") await this.#awaitPrompt(group);
+      const baselines = await this.#baselinesOf(group);
+      const carried = new Map<Step, string[]>();
+      for (const step of group) carried.set(step, await this.#heldAlready(step, baselines));
+      for (current of group) {
+        const before = carried.get(current) ?? [];
+        // What a restart shows is that something still holds.
+        if (before.length === current.until.length && current.written.say !== RELAUNCH) {
+          const when = say === "" ? "the agent started" : say === RELAUNCH ? "the restart" : "the message was typed";
+          return await this.#report(current, { ok: false, vacuous: true, reason: `vacuous: it held before ${when}` });
+        }
+        if (current === group[0]) await this.#act(say);
+        if (!(await this.#report(current, await this.#await(current, baselines), before))) return false;
+      }
+      return true;
+    } catch (error) {
+      if (error instanceof StepMissed) return this.#report(current, { ok: false, reason: error.message });
+      this.#record(current, { ok: false, reason: `not judged: ${messageOf(error)}` });
+      throw error;
+    }
+  }
+
+  /** A message typed into a running turn could be credited with what that turn does, so rest comes first. */
+  async #awaitPrompt(group: readonly Step[]): Promise<void> {
+    const { primary, queuesInput } = this.live;
+    if (!primary.isLaunched) await primary.launch();
+    const isTimed = group.some(({ until }) => until.some(({ predicate }) => predicate.role === "timing"));
+    const mayQueue = queuesInput && !isTimed;
+    const patience = mayQueue ? REST_MS.beforeQueueing : REST_MS.most;
+    const isReady = await watch(this.live, patience, () => {
+      if (primary.stop) throw new StepMissed(`${primary.stop} before the message, which was not typed`);
+      return primary.activity === "resting" || undefined;
+    });
+    if (!isReady && !(mayQueue && primary.activity === "working"))
+      throw new StepMissed(
+        `the primary did not come to rest within ${patience / 1000} s, so the message was not typed`,
+      );
+  }
+
+  async #baselinesOf(group: readonly Step[]): Promise<Baselines> {
+    const { view } = this.live;
+    if (group[0]?.written.say === RELAUNCH)
+      for (const predicate of this.catalog.filter(({ role }) => role === "restart"))
+        this.#beforeRelaunch.set(predicate, await predicate.baseline?.(view, []));
+    const conditions = group.flatMap(({ until, never }) => [...until, ...never]);
+    const baselines = await takeBaselines(conditions, view);
+    for (const condition of conditions)
+      if (condition.predicate.role === "restart")
+        baselines.set(condition, this.#beforeRelaunch.get(condition.predicate));
+    return baselines;
+  }
+
+  /** The conditions that hold now. It is not enough to be unsure whether all of them do. */
+  async #heldAlready({ until }: Step, baselines: Baselines): Promise<string[]> {
+    const judged = [];
+    for (const condition of until) judged.push({ condition, ...(await judge([condition], this.live.view, baselines)) });
+    const blind = judged.find(({ kind }) => kind === "blind");
+    if (blind?.kind === "blind" && !judged.some(({ kind }) => kind === "fails"))
+      throw new StepMissed(`before the message, ${blind.reason}`);
+    return judged.filter(({ kind }) => kind === "holds").map(({ condition }) => condition.text);
+  }
+
+  async #act(say: string): Promise<void> {
+    const { primary, recorder, values } = this.live;
+    if (say === "") return primary.isLaunched ? undefined : primary.launch();
+    const message = say.replace(PLACEHOLDER, (_, name: string) => values[name] ?? "");
+    recorder.message(message);
+    if (say !== RELAUNCH) return primary.type(message);
+    if (!(await primary.quit())) throw new EnvironmentFault("the primary did not exit when it was asked to");
+    await recorder.snapshot();
+    await primary.launch();
+  }
+
+  async #await({ until, never, written }: Step, baselines: Baselines): Promise<Outcome> {
+    const { primary, view } = this.live;
+    const began = performance.now();
+    const look = (conditions: readonly Condition[]): ReturnType<typeof judge> => judge(conditions, view, baselines);
+    let reason = "";
+    const outcome = await watch(this.live, written.budgetSec * 1000, async (): Promise<Outcome | undefined> => {
+      const wanted = await look(until);
+      // After `until`, so that nothing forbidden can slip in between the two looks.
+      const forbidden = never.length > 0 ? await look(never) : undefined;
+      if (forbidden?.kind === "holds")
+        return { ok: false, reason: `${written.never} held, and never may in this step` };
+      if (wanted.kind !== "holds") reason = wanted.reason;
+      else if (forbidden?.kind === "blind") reason = forbidden.reason;
+      else if (!primary.hasTakenMessage) reason = "the primary has not taken the message";
+      else if (primary.activity !== "gone") return { ok: true, reason: "holds" };
+      else reason = "what it left behind holds, but the session is over";
+      return primary.stop ? { ok: false, reason: `${primary.stop}: ${reason}` } : undefined;
+    });
+    const ms = Math.round(performance.now() - began);
+    return { ms, ...(outcome ?? { ok: false, reason: `not within ${written.budgetSec} s: ${reason}` }) };
+  }
+
+  #record({ written, rows, number }: Step, { ms = 0, ...outcome }: Outcome, carried: string[] = []): string {
+    const { say, until, never, budgetSec, claim } = written;
+    const record = { say, until: until.trim(), never, budgetSec, ms, rows, ...outcome };
+    this.records.push(carried.length > 0 ? { ...record, carried } : record);
+    const text = `step ${number}: ${claim ?? record.until}`;
+    this.live.recorder.add({ kind: "step", text, ok: outcome.ok });
+    return text;
+  }
+
+  async #report(step: Step, outcome: Outcome, carried: string[] = []): Promise<boolean> {
+    const { emit, recorder, primary } = this.live;
+    await recorder.snapshot();
+    const text = this.#record(step, outcome, carried);
+    const screen = primary.isLaunched ? `\nthe primary's screen:\n${primary.lastWords}` : "";
+    const detail = outcome.ok ? undefined : `expected: ${step.written.until.trim()}\nfound: ${outcome.reason}${screen}`;
+    emit({ type: "claim", ok: outcome.ok, text, rows: step.rows, detail });
+    if (outcome.ok && carried.length > 0)
+      emit({ type: "note", text: `held before its message: ${carried.join(" && ")}` });
+    return outcome.ok;
+  }
+}
