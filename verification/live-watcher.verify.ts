@@ -29,10 +29,11 @@ export default feature(
     const guard = () => codex.bin("fm-guard.sh");
     hurryWatcher(check);
 
-    await claim("work with no watcher raises one full alarm, and then reminders", ["fm-guard"])
+    const alarmed = await claim("work with no watcher raises one full alarm, and then reminders", ["fm-guard"])
       .succeeded(await guard(), "WATCHER DOWN", "1 task(s) in flight", "fm-watch-checkpoint.sh")
       .succeeded(await guard(), "watcher still down")
       .lacks("WATCHER DOWN");
+    if (!alarmed) return;
 
     const arm = async (env = {}) => {
       const armed = using({ env, timeoutSec: 3 * PATIENCE_SEC }).startBin("fm-watch-arm.sh");

@@ -76,7 +76,6 @@ export default feature(
     await must(claude.using({ root }).bin("fm-lock.sh"));
     const rival = using({ under: underPrimary(check, "claude") });
     await claim("a Claude Code session without the lock starts no watcher, and its stop is blocked", [
-      "fm-claude-stop-autoarm",
       "fm-turnend-guard",
     ])
       .succeeded(await hook(rival, STOP).bin(AUTOARM))
