@@ -23,6 +23,7 @@ const { outputFiles } = await build({
   // tsx cannot be bundled. The banner serves the libraries that still call require().
   external: ["tsx"],
   banner: { js: 'import{createRequire as __require__}from"node:module";const require=__require__(import.meta.url);' },
+  define: { __filename: "import.meta.url" },
   write: false,
   logLevel: "warning",
 });

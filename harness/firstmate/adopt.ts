@@ -1,0 +1,29 @@
+import { cpSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { quote } from "shlex";
+import { globSync } from "tinyglobby";
+import { PACKAGE_ROOT } from "../model/package.ts";
+
+/** firstmate's own test selection stops at a changed path that it does not know, unless that is under `docs/`. */
+export const FIRSTMATE_SUITE_DIR = "docs/verify";
+export const FIRSTMATE_REF = "docs/gaps.md#needs-a-session";
+
+const SUITE_FILES = ["behaviors.tsv", "features", "verification", "traces", "docs/gaps.md"];
+const INVENTORY = "docs/documentation-audiences.json";
+
+/** Copies the bundled suite for a firstmate team to own. */
+export function copyBundledSuite(dir: string): void {
+  for (const name of SUITE_FILES) cpSync(join(PACKAGE_ROOT, name), join(dir, name), { recursive: true });
+}
+
+/** What firstmate's own tests will ask for once the suite is committed. */
+export function adoptionNotes(checkout: string, suite: string): string[] {
+  if (!existsSync(join(checkout, INVENTORY))) return [];
+  const pages = globSync("**/*.md", { cwd: join(checkout, suite) }).length;
+  const entries = `[inputs | { path: ., audience: "maintainer-verification" }]`;
+  return [
+    `firstmate's tests reject a tracked page that ${INVENTORY} does not list. This adds the suite's ${pages}:`,
+    `  find ${quote(suite)} -name '*.md' | sort | jq -Rn --slurpfile old ${INVENTORY} '$old[0] | .surfaces += ${entries}' >inventory.new && mv inventory.new ${INVENTORY}`,
+    "bin/fm-test-run.sh --changed stops at a changed path outside docs/ that it cannot map, so give verify.config.json a mapping there.",
+  ];
+}
