@@ -95,6 +95,7 @@ export default feature({ needs: ["perl", "ps", "bin/fm-procevent-when.sh", "bin/
     .file("edited-ran")
     .absent();
 
+  await waitFor("the last watch to run", () => exists("state/procevent/when-idle.runner"), PATIENCE_SEC);
   await claim("retiring stops a running watch and removes its records", BOTH)
     .succeeded(await sources("list"), /^when-idle +when +live/m)
     .succeeded(await when("retire", "idle"), "retired: when-idle")
