@@ -33,7 +33,7 @@ export default feature(
       .equals(["<started>", "<Escape>"])
       .within(10);
 
-    await claim("a relaunch replaces the worker in the same copy, with the brief and the note", [...ROWS, "fm-spawn"])
+    await claim("a relaunch replaces the worker in the same copy, with the brief and the note", ROWS)
       .succeeded(
         control("relaunch", "--harness", "claude", "--note", NOTE),
         `relaunched ${id} harness=claude from=codex`,
