@@ -1,4 +1,5 @@
 import { type Examination, examine, isWorthDriving } from "../doctor/doctor.ts";
+import { promptFindings } from "../guide/prompts.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Finding } from "../model/profile.ts";
 import { Refusal } from "../model/refusal.ts";
@@ -7,7 +8,7 @@ import { doctorLines } from "../report/plain.ts";
 
 /** The doctor, with the checks of the floors above it. */
 export function examineSuite(suite: Suite): Promise<Examination> {
-  return examine(suite, [traceFindings]);
+  return examine(suite, [traceFindings, promptFindings]);
 }
 
 /** For commands that drive: refuses what the doctor rejects. */
