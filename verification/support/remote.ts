@@ -1,4 +1,5 @@
 import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import type { Check, Ran, Runner } from "verify-ledger";
 import { besideHome, CHARTER } from "./secondmate.ts";
@@ -32,6 +33,7 @@ export interface RemoteHost {
 
 export async function remoteHost(check: Check): Promise<RemoteHost> {
   if (process.platform !== "linux") check.skip("only on Linux can the remote job worker run in a throwaway account");
+  if (!check.exists(userInfo().homedir)) check.skip("the remote entry point needs a user whose home folder exists");
   const code = await check.privateCopy();
   if (!check.read(join(code, "bin/fm-remote-job-lib.sh")).includes("FM_REMOTE_JOB_STATE_ROOT")) {
     check.skip("this firstmate's job queue cannot be kept out of the real home");
