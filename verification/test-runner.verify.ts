@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { feature } from "verify-ledger";
 
 export default feature(
@@ -7,6 +8,9 @@ export default feature(
     const [runner, proof] = [["fm-test-run"], ["fm-test-isolation-proof"]];
     const root = await check.privateCopy();
     const { bin } = check.using({ root });
+    // The scripts start Python for each timestamp, and a version manager's shim would triple the check's time.
+    const python = await check.must(check.run("python3", "-c", "import sys; print(sys.executable)"));
+    check.env.PATH = `${dirname(python.stdout.trim())}:${check.env.PATH}`;
     const summary = (file: string) => () => JSON.parse(read(file)).summary;
 
     write(`${root}/bin/fm-brief.sh`, `${read(`${root}/bin/fm-brief.sh`)}# changed\n`);
