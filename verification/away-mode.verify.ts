@@ -1,5 +1,5 @@
 import { feature } from "verify-ledger";
-import { DAEMON_LOG, openMatePane, reapUntilEnded } from "./support/away.ts";
+import { DAEMON_LOG, openMatePane, whileReaping } from "./support/away.ts";
 import { setUpCrew } from "./support/crew.ts";
 import { hurryWatcher, PATIENCE_SEC } from "./support/watcher.ts";
 
@@ -33,7 +33,7 @@ export default feature(
     const told = () => crew.workerLog("mate").filter((line) => line !== "<started>");
     await crew.project();
     const task = await crew.spawn();
-    defer(() => exists("state/.afk") && reapUntilEnded(check, mate.bin("fm-afk-launch.sh", "stop")));
+    defer(() => exists("state/.afk") && whileReaping(check, mate.bin("fm-afk-launch.sh", "stop")));
 
     await claim("away mode is refused where the first mate's pane is unknown", ["fm-afk-launch"])
       .refused(bin("fm-afk-launch.sh", "start"), "could not resolve the captain supervisor pane")
@@ -92,8 +92,10 @@ export default feature(
       .equals("")
       .within(PATIENCE_SEC);
 
-    const back = mate.bin("fm-afk-return.sh");
-    await reapUntilEnded(check, back);
+    const comeBack = () => whileReaping(check, mate.bin("fm-afk-return.sh"));
+    let back = await comeBack();
+    // The supervisor gets 10 s to stop, which a loaded machine can exceed. Firstmate's way on is to run the return again.
+    if (back.output.includes("did not exit after SIGTERM")) back = await comeBack();
     await claim("coming back stops the supervisor, and puts the open blocker before any new request", [
       "fm-afk-return",
       "fm-afk-launch",

@@ -16,6 +16,7 @@ export async function openMatePane({ must, run, waitFor }: Check, crew: Crew): P
  * A tmux built with utempter can miss the end of a pane's process. The supervisor then stays a zombie, which
  * firstmate takes for a supervisor that will not stop. tmux collects it as soon as any other child ends.
  */
-export async function reapUntilEnded({ using }: Check, stopping: Promise<Ran>): Promise<void> {
+export async function whileReaping({ using }: Check, stopping: Promise<Ran>): Promise<Ran> {
   while (!(await Promise.race([stopping, sleep(500)]))) await using({ quiet: true }).run("tmux", "run-shell", "true");
+  return stopping;
 }
