@@ -41,7 +41,7 @@ export default feature(
     check.defer(goOnline);
 
     const first = await startPrimary(check);
-    const digest = await first.using({ root, timeoutSec: 60 }).bin("fm-session-start.sh");
+    const digest = await first.using({ root }).bin("fm-session-start.sh");
     const started = await claim("a session takes the lock, finds its tools and records that it started", [
       start,
       "agents-3-session-start",
