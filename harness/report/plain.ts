@@ -42,16 +42,9 @@ export function featureLines(feature: FeatureResult): string[] {
   ];
 }
 
-export interface Closing {
-  missedGates: readonly string[];
-  /** The features that `--allow-broken` leaves out of the exit status. */
-  excused: readonly string[];
-}
-
 /** Remarks, then the four lines that end every run. */
-export function closingLines(result: RunResult, evidenceDir: string, { missedGates, excused }: Closing): string[] {
-  const { passed, failed, skipped } = tally(result.features);
-  const { mended, recordable, counts } = result.verdict;
+export function closingLines(result: RunResult, evidenceDir: string): string[] {
+  const { mended, recordable } = result.verdict;
   const isFinished = result.state === "finished";
   const remark = (lead: string, names: readonly string[]): string[] =>
     names.length > 0 ? [`# ${lead}: ${someOf(names, 20)}`] : [];
@@ -60,14 +53,19 @@ export function closingLines(result: RunResult, evidenceDir: string, { missedGat
     ...result.warnings.map((warning) => `warn - ${warning}`),
     ...(isFinished ? [] : ["# interrupted: this run proves nothing"]),
     ...remark("not run", result.notRun),
-    ...remark("red on known defects, which --allow-broken lets pass", excused),
+    ...remark("red on known defects, which --allow-broken lets pass", result.excused),
     ...mended.map((id) => `# ${id} is marked broken, and all its claims held`),
     ...remark("could now be recorded with `verify record`", isFinished ? recordable : []),
-    ...missedGates.map(gateLine),
-    `verification: ${passed} passed, ${failed} failed, ${skipped} skipped`,
-    ...verdictLines(counts),
+    ...result.missedGates.map(gateLine),
+    ...countLines(result),
     `# evidence: ${evidenceDir}`,
   ].map(oneLine);
+}
+
+/** Every format carries these three lines word for word. */
+export function countLines({ features, verdict }: RunResult): string[] {
+  const { passed, failed, skipped } = tally(features);
+  return [`verification: ${passed} passed, ${failed} failed, ${skipped} skipped`, ...verdictLines(verdict.counts)];
 }
 
 export function gateLine(miss: string): string {

@@ -1,10 +1,43 @@
 import type { RunFolder } from "../evidence/folder.ts";
 import { RESULT_FILE } from "../evidence/runs.ts";
-import type { RunResult } from "../model/result.ts";
+import { type Gates, knownDefects, missedGates } from "../ledger/gates.ts";
+import { isFailure, type RunResult } from "../model/result.ts";
+import { renderRun } from "../report/html/run.ts";
+import { closingLines } from "../report/plain.ts";
+import type { RunView } from "../report/view.ts";
 
-/** Writes the result and what is rendered from it, and seals the folder. */
-export async function sealRun(evidence: RunFolder, result: RunResult, log: readonly string[]): Promise<void> {
-  evidence.write("run.log", `${log.join("\n")}\n`);
+export const PAGE_FILE = "report.html";
+
+/** What `run` and `merge` are both told about how to end. */
+export interface Judging {
+  gates: Gates;
+  allowBroken?: boolean;
+  fresh?: boolean;
+  view: RunView;
+}
+
+export interface FinishedRun {
+  dir: string;
+  result: RunResult;
+  /** The failed features that count toward the exit status. */
+  failures: number;
+}
+
+/** Applies the gates, writes the result and what is rendered from it, seals the folder and shows the last lines. */
+export function finishRun(
+  evidence: RunFolder,
+  log: readonly string[],
+  { gates, allowBroken, view }: Judging,
+  scored: Omit<RunResult, "missedGates" | "excused">,
+): FinishedRun {
+  const { features, verdict } = scored;
+  const excused = allowBroken ? knownDefects(features, verdict).map(({ name }) => name) : [];
+  const result: RunResult = { ...scored, missedGates: missedGates(gates, verdict, features), excused };
+  const closing = closingLines(result, evidence.dir);
+  evidence.write("run.log", `${[...log, ...closing].join("\n")}\n`);
   evidence.write(RESULT_FILE, `${JSON.stringify(result, null, 1)}\n`);
+  evidence.write(PAGE_FILE, renderRun(result));
   evidence.seal();
+  view.end(result, closing);
+  return { dir: evidence.dir, result, failures: features.filter(isFailure).length - excused.length };
 }

@@ -2,7 +2,7 @@ import type { Examination } from "../doctor/doctor.ts";
 import { RunFolder } from "../evidence/folder.ts";
 import { makeRedactor, type Redactor } from "../evidence/redact.ts";
 import { differences } from "../git/tree.ts";
-import { type Gates, knownDefects, missedGates } from "../ledger/gates.ts";
+import { knownDefects } from "../ledger/gates.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { score } from "../ledger/score.ts";
 import { computeVerdict } from "../ledger/verdict.ts";
@@ -10,18 +10,17 @@ import { Refusal } from "../model/refusal.ts";
 import { type FeatureResult, isFailure, type RunResult } from "../model/result.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import { excerpt, oneLine, someOf } from "../model/words.ts";
-import { closingLines, doctorLines, featureLines, findingLine } from "../report/plain.ts";
-import type { RunView } from "../report/view.ts";
+import { doctorLines, featureLines, findingLine } from "../report/plain.ts";
 import { buildTree } from "../sandbox/build.ts";
 import { type Scratch, withScratch } from "../sandbox/scratch.ts";
 import { makeStage } from "../sandbox/stage.ts";
 import { describeCheckout, describeSuite, readCheckout } from "../suite/code.ts";
 import { describeCode } from "./code-record.ts";
-import { sealRun } from "./finish.ts";
+import { type FinishedRun, finishRun, type Judging } from "./finish.ts";
 import type { SessionOptions } from "./job.ts";
 import { runFeatures } from "./schedule.ts";
 
-export interface RunRequest {
+export interface RunRequest extends Judging {
   suite: Suite;
   /** The doctor's, which must have found the checkout worth driving. */
   examination: Examination & { ledger: Ledger };
@@ -32,24 +31,12 @@ export interface RunRequest {
   timeoutSec?: number;
   failFast?: boolean;
   keepHomes?: boolean;
-  allowBroken?: boolean;
-  fresh?: boolean;
-  gates: Gates;
   sessions: SessionOptions;
   /** Lines to print before the first feature. */
   notes: string[];
   /** Reports that will be written into the checkout, relative to it. */
   outputs: string[];
   signal: AbortSignal;
-  view: RunView;
-}
-
-export interface FinishedRun {
-  dir: string;
-  result: RunResult;
-  missedGates: string[];
-  /** The failed features that count toward the exit status. */
-  failures: number;
 }
 
 export function run(request: RunRequest): Promise<FinishedRun> {
@@ -106,7 +93,7 @@ async function runIn(scratch: Scratch, request: RunRequest): Promise<FinishedRun
   const started = new Set(results.map(({ name }) => name));
   // An interrupted run proves nothing, whatever had passed by then.
   const verdict = await score(suite, ledger, signal.aborted ? results.filter(isFailure) : results, request);
-  const result: RunResult = {
+  return finishRun(evidence, log, request, {
     format: 1,
     command: "run",
     state: signal.aborted ? "interrupted" : "finished",
@@ -123,18 +110,7 @@ async function runIn(scratch: Scratch, request: RunRequest): Promise<FinishedRun
     warnings:
       changedByRun.length > 0 ? [await redactor.text(`the run changed the checkout: ${someOf(changedByRun)}`)] : [],
     verdict,
-  };
-  const excused = request.allowBroken ? knownDefects(results, verdict).map(({ name }) => name) : [];
-  const missed = missedGates(request.gates, verdict, results);
-  const closing = closingLines(result, evidence.dir, { missedGates: missed, excused });
-  await sealRun(evidence, result, [...log, ...closing]);
-  view.end(result, closing);
-  return {
-    dir: evidence.dir,
-    result,
-    missedGates: missed,
-    failures: results.filter(isFailure).length - excused.length,
-  };
+  });
 }
 
 async function build(

@@ -1,68 +1,58 @@
-import { accessSync, constants, existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
-import { isWithin } from "../../model/paths.ts";
+import { InvalidArgumentError } from "commander";
 import { Refusal } from "../../model/refusal.ts";
 import type { Feature, Suite } from "../../model/suite.ts";
-import { plainView } from "../../report/view.ts";
 import { run } from "../../run/run.ts";
 import { DEFAULT_JOBS } from "../../run/schedule.ts";
 import { failedLastTime, longestFirst } from "../../run/select.ts";
+import { earlierOutputs, type ShardName, takeShard } from "../../run/shard.ts";
 import { selectFeatures } from "../../suite/features.ts";
 import { defineCommand, wholeNumber } from "../command.ts";
+import { declareEnding, ENDING_EXITS, type EndingOptions, prepareEnding } from "../ending.ts";
 import { requireWorthDriving } from "../examine.ts";
-import { declareGates, type GateOptions, readGates } from "../gate-options.ts";
-import { catchInterrupts, interruptStatus } from "../interrupt.ts";
+import { readGates } from "../gate-options.ts";
+import { catchInterrupts } from "../interrupt.ts";
 import { locateSuite } from "../locate.ts";
-import { print, printJson } from "../output.ts";
 import { type DriveOptions, declareDriving, sessionOptions } from "../run-options.ts";
 
-interface Options extends DriveOptions, GateOptions {
+interface Options extends DriveOptions, EndingOptions {
   failFast?: boolean;
   keep?: boolean;
   failed?: boolean;
   changed?: string | true;
   repeat?: number;
-  allowBroken?: boolean;
-  archive?: string;
-  json?: boolean;
+  shard?: ShardName;
 }
-
-/** A shell sees only the low byte of a status, and gives those above 125 a meaning of its own. */
-const HIGHEST_STATUS = 125;
 
 export default defineCommand<Options>({
   about: `Calls the doctor, runs each check in a throwaway home, keeps the evidence and scores it against the ledger.
 Sessions skip unless VERIFY_REAL_SESSION=1 is set or --rehearse is given. A skip proves nothing.`,
-  exits: {
-    0: "no feature failed and no gate missed",
-    "1-125": "that many features failed; at least 1 when a gate missed",
-    2: 'two features failed; or, without a "verification:" line, bad usage or a refusal',
-    "130, 143": "interrupted by INT or TERM",
-  },
+  exits: { ...ENDING_EXITS, "130, 143": "interrupted by INT or TERM" },
   declare: (command) =>
-    declareGates(
+    declareEnding(
       declareDriving(command.argument("[feature...]", "the features to run (default: all)"))
         .option("--fail-fast", "start no feature after one has failed")
         .option("--keep", "leave the homes, and print where they are")
         .option("--failed", "run only what failed last time")
         .option("--changed [ref]", "run only what a change since REF can affect")
         .option("--repeat <n>", "run each feature N times; one that passes only sometimes is flaky", wholeNumber(1))
-        .option("--allow-broken", "leave out of the exit status a feature whose failed claims each name a broken row")
-        .option("--archive <file.tgz>", "also pack the evidence into this file")
-        .option("--json", "print result.json in place of the lines"),
+        .option("--shard <i/n>", "run the Ith of N shares, balanced by the times in --baseline; see merge", shardName),
     ),
 
   async act(names, options) {
     const suite = await locateSuite(options);
     const named = selectFeatures(suite, names);
-    const archive = options.archive === undefined ? undefined : outputFile(options.archive, "--archive");
+    if (options.shard && options.failed)
+      throw new Refusal("--failed differs from one machine to the next, so it cannot be sharded; name the features");
+    const ending = prepareEnding(suite, options);
     const gates = await readGates(options);
     const examination = await requireWorthDriving(suite);
     if (named.length === 0)
       throw new Refusal(
         `there is no feature to run; write one in ${suite.featuresDir}, and its check in ${suite.checksDir}`,
       );
-    const { features, notes } = await narrow(suite, named, options);
+    const selected = await narrow(suite, named, options);
+    const share = options.shard && takeShard(selected.features, options.shard, gates.baselineRun);
+    const features = share?.features ?? selected.features;
     const jobs = options.jobs ?? DEFAULT_JOBS;
 
     const finished = await run({
@@ -72,21 +62,15 @@ Sessions skip unless VERIFY_REAL_SESSION=1 is set or --rehearse is given. A skip
       features: jobs > 1 && features.length > jobs ? longestFirst(suite, features) : features,
       timeoutSec: options.timeout,
       keepHomes: options.keep,
-      gates,
+      shard: share?.shard,
+      gates: share ? { ...gates, baseline: share.baseline } : gates,
       sessions: sessionOptions(options),
-      notes,
-      outputs: [archive].flatMap((file) =>
-        file && isWithin(suite.checkout, file) ? relative(suite.checkout, file) : [],
-      ),
+      notes: share ? [...selected.notes, share.note] : selected.notes,
+      outputs: [...new Set([...ending.outputs, ...(share ? [...ending.inputs, ...earlierOutputs(suite)] : [])])],
       signal: catchInterrupts(),
-      view: plainView(options.json ? () => {} : print),
+      view: await ending.openView(features.length),
     });
-    if (options.json) printJson({ ...finished.result, evidence: finished.dir });
-    if (archive) await (await import("../../evidence/archive.ts")).pack(finished.dir, archive);
-    return (
-      interruptStatus() ??
-      Math.max(Math.min(finished.failures, HIGHEST_STATUS), finished.missedGates.length > 0 ? 1 : 0)
-    );
+    return ending.deliver(finished);
   },
 });
 
@@ -101,14 +85,8 @@ async function narrow(
   return affectedByChange(suite, features, changed === true ? undefined : changed);
 }
 
-/** Found out before the run, and not after it. */
-function outputFile(written: string, flag: string): string {
-  const file = resolve(written);
-  try {
-    if (existsSync(`${file}/`)) throw new Error();
-    accessSync(existsSync(file) ? file : `${dirname(file)}/`, constants.W_OK);
-    return join(realpathSync(dirname(file)), basename(file));
-  } catch {
-    throw new Refusal(`${flag}: cannot write ${file}; name a file in a folder that exists and is writable`);
-  }
+function shardName(written: string): ShardName {
+  const [index = 0, of = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(written)?.slice(1).map(Number) ?? [];
+  if (index < 1 || index > of) throw new InvalidArgumentError("Give I/N with I from 1 to N, such as 2/3.");
+  return { index, of };
 }

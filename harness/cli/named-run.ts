@@ -1,0 +1,13 @@
+import { locateRun, readSealedRun } from "../evidence/runs.ts";
+import { Refusal } from "../model/refusal.ts";
+import type { NamedRun } from "../run/shard-set.ts";
+
+/** Reads a sealed run. A refusal speaks of an archive by its own name, and not by where it was unpacked. */
+export async function openNamedRun(named: string): Promise<NamedRun> {
+  const dir = await locateRun(named);
+  try {
+    return { ...readSealedRun(dir), named };
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal(error.message.replaceAll(dir, () => named)) : error;
+  }
+}

@@ -1,0 +1,33 @@
+import { join, relative } from "node:path";
+import { isWithin } from "../model/paths.ts";
+import type { RunResult } from "../model/result.ts";
+import { excerpt } from "../model/words.ts";
+import { printable } from "./escape.ts";
+import { explain, problemsOf, whyUnfinished } from "./summary.ts";
+
+/** Workflow commands: one for each failed check, at its file, and one for each trouble of the run itself. */
+export function annotations(result: RunResult, workspace: string): string[] {
+  const unfinished = whyUnfinished(result);
+  const ofRun = [...(unfinished ? [unfinished] : []), ...result.missedGates.map((miss) => `gate missed: ${miss}`)];
+  const ofChecks = result.features.flatMap((feature) => {
+    const problems = problemsOf(feature).map((problem) => `${problem.text}\n${explain(problem, feature)}`.trimEnd());
+    if (problems.length === 0) return [];
+    const check = join(result.suite.root, feature.check);
+    const place: Record<string, string> = isWithin(workspace, check) ? { file: relative(workspace, check) } : {};
+    const level = result.excused.includes(feature.name) ? "warning" : "error";
+    return command(level, { ...place, title: `${feature.name} ${feature.outcome}` }, problems.join("\n\n"));
+  });
+  // GitHub shows only the first ten errors of a step.
+  return [...ofRun.map((text) => command("error", { title: "verify" }, text)), ...ofChecks];
+}
+
+/** The runner obeys `##[` anywhere in a line. It obeys `::` only at the start, where a check's text never is. */
+export function withoutCommands(lines: string): string {
+  return lines.replaceAll("##[", "##\\[");
+}
+
+function command(level: string, properties: Record<string, string>, message: string): string {
+  const encode = (text: string, special: RegExp): string => printable(text).replace(special, encodeURIComponent);
+  const written = Object.entries(properties).map(([key, value]) => `${key}=${encode(value, /[%\n:,]/g)}`);
+  return `::${level} ${written.join(",")}::${withoutCommands(encode(excerpt(message, 4000), /[%\n]/g))}`;
+}

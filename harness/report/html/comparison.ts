@@ -1,0 +1,84 @@
+import type {
+  ComparedFeature,
+  Comparison,
+  ComparisonWord,
+  PairedClaim,
+  Side,
+  SideName,
+} from "../../model/comparison.ts";
+import { type FeatureResult, isFailure } from "../../model/result.ts";
+import { verdictLines } from "../plain.ts";
+import { claimEvidence, evidenceLinks, faults, outcomeBadge } from "./feature.ts";
+import { badge, block, type Content, type Html, html, type Tone } from "./markup.ts";
+import { page } from "./page.ts";
+
+/** In the order in which they are shown. */
+const TONES: Record<ComparisonWord, Tone> = {
+  regressed: "bad",
+  proves: "good",
+  "already broken": "mixed",
+  "not compared": "mixed",
+  "proves nothing": "plain",
+};
+const WORDS = Object.keys(TONES) as ComparisonWord[];
+const SIDES = ["base", "change"] as const;
+
+/** The page of `compare`. It lies beside the folders `base` and `change`. */
+export function renderComparison(comparison: Comparison): string {
+  const { base, change, features, changedAndNotRun } = comparison;
+  const groups = WORDS.map((word) => ({ word, some: features.filter((feature) => feature.word === word) }));
+  const present = groups.filter(({ some }) => some.length > 0);
+  const has = (word: ComparisonWord): boolean => present.some((group) => group.word === word);
+  const isClean = has("proves") && !has("already broken") && !has("not compared");
+  const title = present.map(({ word, some }) => `${some.length} ${word}`).join(", ") || "Nothing was compared";
+  return page(
+    `${title} · ${base.label} and ${change.label}`,
+    html`<header class="${has("regressed") ? "bad" : isClean ? "good" : "mixed"}">
+<p class="eyebrow">verify compare</p>
+<h1>${title}</h1>
+<div class="sides">${SIDES.map((name) => sideSummary(name, comparison[name]))}</div>
+</header>
+<main>
+<section id="features"><h2>Features <small>${features.length}</small></h2>
+${present.map(({ some }) => some.map((feature) => comparedFeature(feature, comparison)))}
+</section>
+${
+  changedAndNotRun.length > 0 &&
+  html`<section class="card mixed"><h2>Changed, and run by no feature <small>${changedAndNotRun.length}</small></h2><ul>${changedAndNotRun.map((file) => html`<li><code>${file}</code></li>`)}</ul></section>`
+}
+</main>`,
+  );
+}
+
+function sideSummary(name: SideName, { label, commit, counts }: Side): Html {
+  return html`<div><p><span class="dim">${name}</span> <b>${label}</b> <code title="${commit}">${commit?.slice(0, 12)}</code></p>
+<p class="fraction"><b>${counts.proven}</b> of ${counts.total} proven</p>
+<p class="lines">${verdictLines(counts).map((line) => html`<span>${line}</span>\n`)}</p></div>`;
+}
+
+function comparedFeature({ name, word, reason, claims }: ComparedFeature, comparison: Comparison): Html {
+  const sides = SIDES.map((side) => ({ side, result: comparison[side].features.find((f) => f.name === name) }));
+  const pairs = claims.map(
+    (claim) =>
+      html`<tr${claim.base !== claim.change && html` class="differs"`}><td>${claim.text} <small>${claim.rows.join(" ")}</small>${sides.map(
+        ({ side, result }) => html`<td data-side="${side}">${claimOnSide(claim, side, result)}`,
+      )}`,
+  );
+  const endings = sides.map(({ side, result }) => html`<td data-side="${side}">${ending(result, `${side}/${name}`)}`);
+  return html`<details class="feature panel" id="feature-${name}"${word !== "proves nothing" && html` open`}><summary>${badge(TONES[word], word)} <b>${name}</b> <span class="dim">${reason}</span></summary>
+<table class="pairs"><thead><tr><th scope="col">Claim<th scope="col">Base<th scope="col">Change</thead><tbody>${pairs}<tr><td class="dim">The whole check${endings}</tbody></table></details>\n`;
+}
+
+function claimOnSide(paired: PairedClaim, side: SideName, result: FeatureResult | undefined): Content {
+  const state = paired[side];
+  if (state === "absent") return html`<span class="dim">not made</span>`;
+  const claim = result?.claims.find(({ ok, text }) => text === paired.text && ok === (state === "held"));
+  const word = html`<span class="${state}">${state}</span>`;
+  if (!result || !claim || !(claim.detail || claim.commands?.length || claim.unearned?.length)) return word;
+  return html`<details${state === "failed" && html` open`}><summary>${word}</summary>${claimEvidence(claim, result)}</details>`;
+}
+
+function ending(result: FeatureResult | undefined, folder: string): Content {
+  if (!result) return html`<span class="dim">not run</span>`;
+  return html`${outcomeBadge(result)} ${result.skip?.reason}${faults(result)}${isFailure(result) && block(result.output)}<div class="files">${evidenceLinks(result, folder)}</div>`;
+}

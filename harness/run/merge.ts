@@ -1,0 +1,85 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { RunFolder } from "../evidence/folder.ts";
+import { listEntries } from "../evidence/seal.ts";
+import { describeHoles, readSoundLedger } from "../ledger/ledger.ts";
+import { score } from "../ledger/score.ts";
+import { Refusal } from "../model/refusal.ts";
+import type { RunResult } from "../model/result.ts";
+import type { Suite } from "../model/suite.ts";
+import { someOf } from "../model/words.ts";
+import { featureLines } from "../report/plain.ts";
+import { changedSince, readCheckout } from "../suite/code.ts";
+import { type FinishedRun, finishRun, type Judging, PAGE_FILE } from "./finish.ts";
+import { label, type Shard } from "./shard-set.ts";
+
+export interface MergeRequest extends Judging {
+  suite: Suite;
+  shards: readonly [Shard, ...Shard[]];
+  /** The runs that are read from the checkout, and the reports that will be written into it, relative to it. */
+  inputs: string[];
+  outputs: string[];
+}
+
+/** No feature's name starts with an underscore. */
+const SHARDS_FOLDER = "_shards";
+
+/** Makes the shards one run of this checkout, scored against its ledger. */
+export async function merge(request: MergeRequest): Promise<FinishedRun> {
+  const { suite, shards, view } = request;
+  const first = shards[0].result;
+  const all = <T>(pick: (result: RunResult) => T | T[]): T[] => [...new Set(shards.flatMap((s) => pick(s.result)))];
+  const ledger = readSoundLedger(suite);
+  const holes = suite.config.holes === "refuse" ? describeHoles(ledger.holes) : [];
+  if (holes.length > 0)
+    throw new Refusal(`the ledger has holes, so no fraction would be whole: ${someOf(holes)}; see \`verify check\``);
+
+  const here = await readCheckout(suite);
+  // A committed baseline was part of the code that the shards drove.
+  const downloaded = request.inputs.filter(
+    (input) => !here.repository || here.uncommitted.some((path) => `${path}/`.startsWith(`${input}/`)),
+  );
+  const outputs = [...new Set([...all((result) => result.outputs), ...downloaded, ...request.outputs])];
+  const changed = await changedSince(suite, { ...first, outputs });
+  if (changed === "the suite" || (changed && here.commit !== first.checkout.commit))
+    throw new Refusal(
+      `${label(shards[0])} drove different code: ${changed} here is not the same; merge in a checkout of ${first.checkout.commit ?? "that code"}`,
+    );
+
+  const features = all((result) => result.features).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const verdict = await score(suite, ledger, features, request);
+  const evidence = new RunFolder(suite.checkout, first.checkout.commit, new Date());
+  for (const shard of shards) copyEvidence(shard, evidence);
+  const note = `# merged from ${shards.length} shard(s), whose own logs are in ${SHARDS_FOLDER}/`;
+  view.line(note);
+  for (const feature of features) view.finished(feature);
+
+  return finishRun(evidence, [note, ...features.map((feature) => featureLines(feature).join("\n"))], request, {
+    format: 1,
+    command: "merge",
+    state: "finished",
+    startedAt: all((result) => result.startedAt).sort()[0] ?? first.startedAt,
+    ms: Math.max(...all((result) => result.ms)),
+    platform: all((result) => result.platform).join("; "),
+    checkout: { ...first.checkout, root: suite.checkout },
+    suite: { ...first.suite, root: suite.configDir },
+    features,
+    notRun: all((result) => result.notRun).sort(),
+    changedByRun: all((result) => result.changedByRun),
+    outputs,
+    warnings: [
+      ...all((result) => result.warnings),
+      ...(changed ? ["this checkout has other files than the shards had, so this is the verdict on their code"] : []),
+    ],
+    verdict,
+  });
+}
+
+function copyEvidence({ dir, index }: Shard, evidence: RunFolder): void {
+  for (const path of listEntries(dir).keys()) {
+    if (path === PAGE_FILE) continue;
+    const content = readFileSync(join(dir, path));
+    evidence.write(path.includes("/") ? path : `${SHARDS_FOLDER}/${index}/${path}`, content);
+    if (index === 1 && ["doctor.txt", "code.txt"].includes(path)) evidence.write(path, content);
+  }
+}
