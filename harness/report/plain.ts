@@ -4,6 +4,15 @@ import { type FeatureResult, isFailure, type RunResult, tally } from "../model/r
 import type { Counts } from "../model/verdict.ts";
 import { oneLine, someOf } from "../model/words.ts";
 
+declare module "../model/result.ts" {
+  interface RunResult {
+    /** One line for each gate that missed. */
+    missedGates: string[];
+    /** Failed features that --allow-broken leaves out of the exit status. */
+    excused: string[];
+  }
+}
+
 export function findingLine({ level, text }: Finding): string {
   return `${level} - ${oneLine(text)}`;
 }
