@@ -28,7 +28,8 @@ export default feature(
     await must(bin("fm-control.sh", task.id, "relaunch", "--note", "Answer the review."));
     await pull.merge();
 
-    // The watcher runs its checks first, so the idle worker wakes it only if the merge did not.
+    // The watcher runs its checks first, so this report wakes it only if the merge did not.
+    task.report("done: the review is answered");
     const woke = await must(watch(check));
     await claim("a merge still wakes the first mate after the task's worker was started again", [
       "feature-merge-watch-after-relaunch",

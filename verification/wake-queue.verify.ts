@@ -50,12 +50,10 @@ export default feature(
       .file(QUEUE)
       .contains("greet.status");
 
-    await claim("the acknowledgement empties the queue, and the wake is not shown again", DRAINED)
+    await claim("the acknowledgement empties the queue", DRAINED)
       .succeeded(await drain(...ack))
       .file(QUEUE)
-      .equals("")
-      .succeeded(drain())
-      .lacks("greet.status", "WAKE_ACK_REQUIRED");
+      .equals("");
 
     report(check, "parse", "failed: the tests do not pass");
     await claim("a checkpoint passes on a new report, and not the one already handled", [
@@ -72,7 +70,10 @@ export default feature(
       .file(QUEUE)
       .contains("\tsignal\tparse.status\t");
 
-    await handleWakes(check);
+    await claim("the next drain shows the newer wake, and not the acknowledged one", DRAINED)
+      .succeeded(await handleWakes(check), "\tsignal\tparse.status\t")
+      .lacks("greet.status");
+
     await claim("a checkpoint with nothing to report ends on time, and queues nothing", ["fm-watch-checkpoint"])
       .refused(checkpoint(1), { status: 124, says: "no actionable wake within 1s" })
       .file(QUEUE)
