@@ -1,0 +1,36 @@
+import type { Examination } from "../doctor/doctor.ts";
+import { knownDefects } from "../ledger/gates.ts";
+import { computeVerdict } from "../ledger/verdict.ts";
+import { isFailure } from "../model/result.ts";
+import type { Suite } from "../model/suite.ts";
+import { someOf } from "../model/words.ts";
+import type { Latest, Results } from "./results.ts";
+
+export interface Health {
+  level: "good" | "needs attention" | "critical";
+  /** The worst first. */
+  problems: string[];
+}
+
+/** Critical: nothing can be driven, or a proof has broken. A failure that the ledger already knows is no problem. */
+export function healthOf(suite: Suite, { findings, ledger }: Examination, { latest, unsealed }: Results): Health {
+  const critical = findings.filter(({ level }) => level === "not ok").map(({ text }) => `the doctor says: ${text}`);
+  const lesser: string[] = [];
+  for (const known of latest.filter(({ feature }) => isFailure(feature))) {
+    const features = [known.feature];
+    const verdict = computeVerdict({ rows: ledger?.rows ?? [], features, proof: suite.config.proof });
+    if (knownDefects(features, verdict).length > 0) continue;
+    const lost = verdict.rows.filter((row) => row.status === "proven" && row.counts === "broken").map(({ id }) => id);
+    if (known.isCurrent && lost.length > 0) critical.push(describe(known, ` and broke the proof of ${someOf(lost)}`));
+    else lesser.push(describe(known, known.isCurrent ? "" : " before the last edit, and has not run since"));
+  }
+  lesser.push(...unsealed.map((dir) => `the seal of ${dir} is broken, so its features must run again`));
+  const level = critical.length > 0 ? "critical" : lesser.length > 0 ? "needs attention" : "good";
+  return { level, problems: [...critical, ...lesser] };
+}
+
+function describe({ feature, run }: Latest, consequence: string): string {
+  const subject = feature.grade === "rehearsal" ? `the rehearsal of ${feature.name}` : feature.name;
+  const verb = { flaky: "was flaky", error: "met a fault of the environment" }[String(feature.outcome)] ?? "failed";
+  return `${subject} ${verb}${consequence}; see ${run}/${feature.name}`;
+}
