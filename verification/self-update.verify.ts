@@ -9,11 +9,12 @@ export default feature({ needs: ["git", "bin/fm-update.sh", "bin/fm-home-seed.sh
   const { bin } = check.using({ root });
   const project = await cloneBehind(check, "demo");
 
-  await claim("a current firstmate has nothing to read again", rows).succeeded(
+  const current = await claim("a current firstmate has nothing to read again", rows).succeeded(
     bin("fm-update.sh"),
     "firstmate: already current",
     "reread-firstmate: no",
   );
+  if (!current) return;
 
   const notes = await advanceOrigin(firstmate, { NEWS: "nothing that an agent reads\n" });
   await claim("an update that leaves the instructions alone asks for no new reading", rows)
