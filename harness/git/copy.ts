@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
+import { GitFailure } from "./git.ts";
 import { readTree, type Tree } from "./tree.ts";
 
 export interface CopyOptions {
@@ -9,17 +10,8 @@ export interface CopyOptions {
   commit?: string;
 }
 
-/** The checkout is safe to read whoever owns it: its scripts are about to be run. */
-const SETTINGS = `[user]
-name = verify
-email = verify@example.invalid
-[safe]
-directory = *
-[gc]
-auto = 0
-[maintenance]
-auto = false
-`;
+const IDENTITY = { NAME: "verify", EMAIL: "verify@example.invalid" };
+const SETTINGS = ["-c", "gc.auto=0", "-c", "maintenance.auto=false"];
 
 /**
  * Makes a private copy of a checkout at `destination`: a standalone repository on `main`, with
@@ -36,13 +28,14 @@ export async function makePrivateCopy(
     own.repository && own.commit && own.repository.top !== checkout ? await readTree(own.repository.top) : own;
   const commit = options.commit ?? tree.commit;
   const origin = `${destination}.origin.git`;
-  const settings = `${destination}.gitconfig`;
-  const inCopy = (...args: string[]): Promise<unknown> => isolatedGit(destination, args, settings);
+  const inCopy = (...args: string[]): Promise<unknown> => isolatedGit(destination, args);
   mkdirSync(destination, { recursive: true });
-  writeFileSync(settings, SETTINGS);
 
   if (commit) {
-    await inCopy("clone", "--quiet", "--no-checkout", "--", tree.root, ".");
+    // The checkout is safe to read whoever owns it: its scripts are about to be run.
+    const trusting = `${destination}.gitconfig`;
+    writeFileSync(trusting, "[safe]\ndirectory = *\n");
+    await isolatedGit(destination, ["clone", "--quiet", "--no-checkout", "--", tree.root, "."], trusting);
     await inCopy("checkout", "--quiet", "-B", "main", commit);
     await inCopy("remote", "remove", "origin");
   } else {
@@ -51,13 +44,18 @@ export async function makePrivateCopy(
   const overlay = options.commit ? [] : commit ? [...tree.uncommitted, ...submodules(tree)] : [...tree.files.keys()];
   if (overlay.length > 0 || !commit) {
     copyFiles(tree.root, destination, overlay);
-    await inCopy("add", "--all", "--force");
-    await inCopy("commit", "--quiet", "--allow-empty", "--message=Uncommitted work");
+    await commitInCopy(destination, ".", "Uncommitted work");
   }
   await inCopy("clone", "--quiet", "--bare", "--single-branch", ".", origin);
   await inCopy("remote", "add", "--fetch", "--master", "main", "origin", origin);
   await inCopy("branch", "--quiet", "--set-upstream-to=origin/main");
   return join(destination, relative(tree.root, checkout));
+}
+
+/** Commits a path of a private copy, so that a clone of the copy has it too. */
+export async function commitInCopy(root: string, path: string, message: string): Promise<void> {
+  await isolatedGit(root, ["--literal-pathspecs", "add", "--all", "--force", "--", path]);
+  await isolatedGit(root, ["commit", "--quiet", "--allow-empty", "--message", message]);
 }
 
 function submodules({ files }: Tree): string[] {
@@ -84,7 +82,18 @@ function copyFiles(from: string, to: string, paths: readonly string[]): void {
 }
 
 /** Writes go round simple-git, which will not switch off the user's config: their hooks, templates and signing. */
-function isolatedGit(cwd: string, args: string[], settings: string): Promise<unknown> {
-  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_GLOBAL: settings };
-  return promisify(execFile)("git", args, { cwd, env, maxBuffer: 2 ** 28 });
+function isolatedGit(cwd: string, args: string[], config = "/dev/null"): Promise<unknown> {
+  const identity = Object.entries(IDENTITY).flatMap(([key, value]) => [
+    [`GIT_AUTHOR_${key}`, value],
+    [`GIT_COMMITTER_${key}`, value],
+  ]);
+  const env = {
+    PATH: process.env.PATH,
+    GIT_CONFIG_NOSYSTEM: "1",
+    GIT_CONFIG_GLOBAL: config,
+    ...Object.fromEntries(identity),
+  };
+  return promisify(execFile)("git", [...SETTINGS, ...args], { cwd, env, maxBuffer: 2 ** 28 }).catch((error) => {
+    throw new GitFailure(`a private copy could not be made: ${error.message.trim()}`, 1);
+  });
 }

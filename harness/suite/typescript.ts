@@ -20,9 +20,10 @@ let ready: Promise<void> | undefined;
 
 export function enableTypeScript(): Promise<void> {
   ready ??= import("tsx/esm/api").then((tsx) => {
+    // Ours first, so that tsx builds on its answers.
+    register(`data:text/javascript,${encodeURIComponent(HOOKS)}`);
     // The tsconfig nearest to the working directory has nothing to do with the user's file.
     tsx.register({ tsconfig: false });
-    register(`data:text/javascript,${encodeURIComponent(HOOKS)}`);
   });
   return ready;
 }

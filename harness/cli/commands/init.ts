@@ -3,6 +3,7 @@ import { join, relative, resolve } from "node:path";
 import { adoptionNotes, copyBundledSuite, FIRSTMATE_REF, FIRSTMATE_SUITE_DIR } from "../../firstmate/adopt.ts";
 import { hasOriginalLayout } from "../../firstmate/original.ts";
 import { firstmate, isFirstmate } from "../../firstmate/profile.ts";
+import { installSkill } from "../../guide/skill.ts";
 import { fillHoles } from "../../ledger/fill.ts";
 import { readLedger } from "../../ledger/ledger.ts";
 import { FIRST_REF, writeEmptySuite } from "../../ledger/scaffold.ts";
@@ -40,8 +41,10 @@ It overwrites nothing.`,
     const hasSuite = existsSync(join(checkout, CONFIG_FILE)) || hasOriginalLayout(checkout);
     if (hasSuite && !options.skill)
       throw new Refusal(`${checkout} has a suite already; \`verify check --fix --ref REF\` adds the rows it lacks`);
-    const lines = hasSuite ? [] : await startSuite(checkout, dir);
-    return printLines(lines);
+    if (!hasSuite) printLines(await startSuite(checkout, dir));
+    if (!options.skill) return 0;
+    const written = installSkill(checkout);
+    return printLines(written.length > 0 ? written.map((path) => `wrote ${path}`) : ["the skill is up to date"]);
   },
 });
 

@@ -1,0 +1,89 @@
+// What compare and sabotage share: private copies to drive, and a folder for the evidence.
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import { RunFolder } from "../evidence/folder.ts";
+import { makeRedactor } from "../evidence/redact.ts";
+import { makePrivateCopy } from "../git/copy.ts";
+import type { Tree } from "../git/tree.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { FeatureResult } from "../model/result.ts";
+import type { Feature, Suite } from "../model/suite.ts";
+import type { SessionOptions } from "../run/job.ts";
+import { runFeatures, type Schedule } from "../run/schedule.ts";
+import { type Built, buildTree } from "../sandbox/build.ts";
+import type { Scratch } from "../sandbox/scratch.ts";
+import { makeStage } from "../sandbox/stage.ts";
+
+export interface Challenge {
+  suite: Suite;
+  ledger: Ledger;
+  tree: Tree;
+  features: readonly Feature[];
+  jobs?: number;
+  timeoutSec?: number;
+  sessions: SessionOptions;
+  signal: AbortSignal;
+  announce(line: string): void;
+}
+
+/** A private copy, built, with today's suite aimed at it. */
+export interface Copy {
+  suite: Suite;
+  built: Built;
+}
+
+export interface Ground extends Pick<Schedule, "evidence" | "redactor"> {
+  copy(commit?: string): Promise<Copy>;
+  /** Runs features on a copy, and keeps their evidence under `folder`. */
+  drive(suite: Suite, features: readonly Feature[], folder: string, more?: Partial<Schedule>): Promise<FeatureResult[]>;
+}
+
+export async function prepareGround(challenge: Challenge, scratch: Scratch): Promise<Ground> {
+  const { suite, tree, signal, sessions } = challenge;
+  if (sessions.mode !== "off") {
+    const { refuseUnfitSessions } = await import("../run/session-check.ts");
+    await refuseUnfitSessions(makeStage(suite, scratch), challenge.features, sessions);
+  }
+  const evidence = new RunFolder(suite.checkout, tree.commit, new Date());
+  const redactor = makeRedactor(suite.config.env.pass);
+  return {
+    evidence,
+    redactor,
+    async copy(commit) {
+      const destination = join(mkdtempSync(join(scratch.dir, "copy-")), basename(suite.checkout));
+      const root = await makePrivateCopy(suite.checkout, destination, { commit });
+      const { build } = suite.config;
+      const built: Built =
+        build === undefined ? { ok: true, output: "" } : await buildTree(build, root, scratch, signal);
+      return { suite: aimAt(suite, root), built: { ...built, output: await redactor.text(built.output) } };
+    },
+    drive(aimed, features, folder, more) {
+      const byName = new Map(aimed.features.map((feature) => [feature.name, feature]));
+      return runFeatures(
+        features.map((feature) => byName.get(feature.name) ?? feature),
+        {
+          ...challenge,
+          stage: makeStage(aimed, scratch),
+          evidence,
+          redactor,
+          rows: challenge.ledger.rows,
+          commit: tree.commit,
+          prefix: `${folder}/`,
+          ...more,
+        },
+      );
+    },
+  };
+}
+
+function aimAt(suite: Suite, root: string): Suite {
+  if (!suite.legacy) return { ...suite, checkout: root };
+  // These checks find the code beside themselves, so today's have to stand in the copy.
+  const moved = (path: string): string => join(root, relative(suite.checkout, path));
+  rmSync(moved(suite.checksDir), { recursive: true, force: true });
+  cpSync(suite.checksDir, moved(suite.checksDir), { recursive: true, dereference: true });
+  const features = suite.features.map((feature) =>
+    feature.kind === "shell" ? { ...feature, file: moved(feature.file) } : feature,
+  );
+  return { ...suite, checkout: root, features };
+}

@@ -1,0 +1,133 @@
+import { join } from "node:path";
+import { Refusal } from "../model/refusal.ts";
+import type { Claim, FeatureResult } from "../model/result.ts";
+import { splitSource } from "../model/row.ts";
+import type { Feature, Suite } from "../model/suite.ts";
+import { excerpt, oneLine } from "../model/words.ts";
+import { DEFAULT_JOBS } from "../run/schedule.ts";
+import { withScratch } from "../sandbox/scratch.ts";
+import { findScripts } from "../suite/entry-points.ts";
+import { HARMS, type Harm, type Target, withDisabled } from "./disable.ts";
+import { type Challenge, type Ground, prepareGround } from "./ground.ts";
+
+/** One script of one feature. */
+interface Trial {
+  feature: Feature;
+  control: FeatureResult;
+  target: Target;
+  /** The ids of the script's rows. */
+  rows: string[];
+}
+
+export type Finding = { feature: string } & (
+  | { word: "caught" | "missed"; script: string; reason?: string }
+  | { word: "not tried"; script?: string; reason: string }
+);
+
+/** Disables, one at a time, each script whose row a feature claims. A claim on that row must notice. */
+export function sabotage(challenge: Challenge): Promise<{ findings: Finding[]; dir: string }> {
+  return withScratch(async (scratch) => {
+    const ground = await prepareGround(challenge, scratch);
+    const findings: Finding[] = [];
+    const log: string[] = [];
+    const say = (line: string): void => {
+      log.push(oneLine(line));
+      challenge.announce(oneLine(line));
+    };
+    const report = (finding: Finding): void => {
+      findings.push(finding);
+      findingLines(finding).forEach(say);
+    };
+
+    const first = await builtCopy(ground);
+    const controls = await ground.drive(first, challenge.features, "control");
+    const trials = controls.flatMap((control) => planTrials(challenge, first, control, report));
+    const waiting = trials.values();
+    const lane = async (_: unknown, index: number): Promise<void> => {
+      // A copy each, and none that the control run has used.
+      const copy = await builtCopy(ground);
+      for (const trial of waiting) {
+        if (challenge.signal.aborted) return;
+        report(await tryScript(ground, copy, trial, join(scratch.dir, `disabled-${index}`)));
+      }
+    };
+    const lanes = await Promise.allSettled(
+      Array.from({ length: Math.min(challenge.jobs ?? DEFAULT_JOBS, trials.length) }, lane),
+    );
+    for (const ended of lanes) if (ended.status === "rejected") throw ended.reason;
+
+    const count = (word: Finding["word"]): number => findings.filter((finding) => finding.word === word).length;
+    if (challenge.signal.aborted) say("# interrupted");
+    say(`sabotage: ${count("caught")} caught, ${count("missed")} missed, ${count("not tried")} not tried`);
+    say(`# evidence: ${ground.evidence.dir}`);
+    ground.evidence.write("run.log", `${log.join("\n")}\n`);
+    ground.evidence.seal();
+    return { findings, dir: ground.evidence.dir };
+  });
+}
+
+async function builtCopy(ground: Ground): Promise<Suite> {
+  const { suite, built } = await ground.copy();
+  if (built.ok) return suite;
+  throw new Refusal(
+    `the build failed in a private copy (${built.ending}), so nothing was driven\n${excerpt(built.output, 4000).trimEnd()}`,
+  );
+}
+
+function planTrials(
+  { features, ledger }: Challenge,
+  copy: Suite,
+  control: FeatureResult,
+  report: (finding: Finding) => void,
+): Trial[] {
+  const feature = features.find(({ name }) => name === control.name) as Feature;
+  const scripts = findScripts(copy);
+  const claimed = new Set(control.claims.flatMap((claim) => claim.rows));
+  const trials = new Map<string, Trial>();
+  for (const row of ledger.rows) {
+    const { kind, target: name } = splitSource(row.source);
+    if (!claimed.has(row.id) || kind !== "bin" || !(scripts.has(name) || Object.hasOwn(copy.config.commands, name)))
+      continue;
+    const trial = trials.get(name) ?? { feature, control, target: { name, path: scripts.get(name) }, rows: [] };
+    trials.set(name, { ...trial, rows: [...trial.rows, row.id] });
+  }
+  if (control.outcome === "passed" && trials.size > 0) return [...trials.values()];
+  const why = control.skip ? `it skips: ${control.skip.reason}` : "its control run did not pass";
+  report({
+    feature: feature.name,
+    word: "not tried",
+    reason: control.outcome === "passed" ? "it claims no script's row" : why,
+  });
+  return [];
+}
+
+async function tryScript(ground: Ground, copy: Suite, trial: Trial, aside: string): Promise<Finding> {
+  const { feature, control, target, rows } = trial;
+  const about = { feature: feature.name, script: target.path ?? target.name };
+  const namesRow = (claim: Pick<Claim, "rows">): boolean => claim.rows.some((id) => rows.includes(id));
+  const isRed = (claim: Pick<Claim, "ok" | "rows">): boolean => !claim.ok && namesRow(claim);
+  const unreached: Harm[] = [];
+  for (const harm of HARMS) {
+    const folder = `${harm.replace(" ", "-")}/${target.name.replace(/[^\w.-]/g, "_")}`;
+    const [result] = await withDisabled(copy, target, harm, aside, (suite) =>
+      ground.drive(suite, [feature], folder, { stopAfter: isRed }),
+    );
+    if (result?.claims.some(isRed)) continue;
+    if (!result || result.outcome === "error")
+      return { ...about, word: "not tried", reason: result?.fault ?? "interrupted" };
+    // A check that fails before it comes to the claim cannot earn the row either. A skip hides the harm.
+    const stoppedShort =
+      result.outcome === "failed" && result.claims.filter(namesRow).length < control.claims.filter(namesRow).length;
+    if (!stoppedShort)
+      return { ...about, word: "missed", reason: `no claim on ${rows.join(", ")} went red when it ${harm}` };
+    unreached.push(harm);
+  }
+  const reason =
+    unreached.length > 0 ? `when it ${unreached.join(" or ")}, the check fails before its claims` : undefined;
+  return { ...about, word: "caught", reason };
+}
+
+function findingLines({ feature, word, script, reason }: Finding): string[] {
+  if (word === "not tried") return [`# ${feature}: not tried${script ? ` with ${script}` : ""}: ${reason}`];
+  return [`${feature}: ${word} ${script}`, ...(reason ? [`#   ${reason}`] : [])];
+}
