@@ -41,8 +41,8 @@ export interface SessionView {
   /** The repository behind `{{remoteOrigin}}`. */
   remote?: string;
   terminal: Pick<Terminal, "panes" | "holdsAgent">;
-  /** `messages` counts those of ours that it has taken. */
-  primary(): { activity: Activity; messages: number };
+  /** `messages` counts those of ours that it has taken. It is fresh until it is spoken to, and again after a restart. */
+  primary(): { activity: Activity; messages: number; isFresh: boolean };
   /** Runs a probe with the session's environment less the login, by default in the home. */
   run(argv: string[], cwd?: string): Promise<{ exit: Exit; output: string }>;
 }
@@ -70,6 +70,8 @@ export interface Sight {
 
 export interface HealthCheck {
   name: string;
+  /** A miss is not waited out, since it cannot mend. */
+  isFinal?: boolean;
   /** Throw when it is not possible to look, which is a miss. */
   look(view: SessionView): Omit<HealthItem, "name"> | Promise<Omit<HealthItem, "name">>;
 }

@@ -13,6 +13,7 @@ const SETTLE_MS = 10_000;
 export function codeUnchanged(files: Files): HealthCheck {
   return {
     name: "the code under test is as it was cloned",
+    isFinal: true,
     look({ root }) {
       const now = new Map([...files.keys()].map((path) => [path, hashFile(join(root, path)) ?? "gone"]));
       const changed = differences(files, now);
@@ -39,13 +40,11 @@ export async function awaitHealth(live: Live, checks: readonly HealthCheck[]): P
   const settled = await watch(live, REST_MS, async () => {
     if (primary.activity !== "resting" && !primary.stop) return undefined;
     const items = await lookAtHealth(checks, view);
+    const mayMend = items.some(({ state }, index) => state === "missed" && !checks[index]?.isFinal);
     await primary.look();
-    const isOver =
-      primary.stop || (primary.activity === "resting" && (isHealthy(items) || primary.steadyMs > SETTLE_MS));
+    const isOver = primary.stop || (primary.activity === "resting" && (!mayMend || primary.steadyMs > SETTLE_MS));
     return isOver ? items : undefined;
   });
-  if (primary.activity !== "resting")
-    live.emit({ type: "note", text: `the health check ran while the primary was ${primary.activity}` });
   return settled ?? lookAtHealth(checks, view);
 }
 

@@ -12,6 +12,7 @@ import type { Agent } from "./agents/agent.ts";
 import { agentNameOf, findAgent, setUpAgent } from "./agents/choose.ts";
 import { codeUnchanged } from "./health.ts";
 import { leaseRemote } from "./lease.ts";
+import { logScripts } from "./predicates/scripts.ts";
 import type { Script } from "./rehearsal/script.ts";
 import { type ScriptedModel, serveScript } from "./rehearsal/server.ts";
 import { EnvironmentFault } from "./stops.ts";
@@ -90,7 +91,7 @@ export async function assemble(request: SessionRequest, undo: (() => unknown)[])
     root,
     trusted: [realpathSync(root), home, join(home, "projects", request.project)],
     sandbox: realpathSync(place.dir),
-    env,
+    env: { ...env, BASH_ENV: logScripts(view, env.BASH_ENV) },
     scripted: model?.url,
     bypassPermissions: profile.bypassPermissions === true,
   });

@@ -42,6 +42,10 @@ export class Primary {
     return this.#process !== undefined;
   }
 
+  get isFresh(): boolean {
+    return this.#process?.typed === undefined;
+  }
+
   /** For how long it has been doing what it does. */
   get steadyMs(): number {
     return performance.now() - this.#since;

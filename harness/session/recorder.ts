@@ -8,7 +8,7 @@ import { oneLine } from "../model/words.ts";
 
 const TICK_MS = 10_000;
 /** Screens are compared often at first; a long session would leave thousands. */
-const SNAPSHOT_MS = { least: 1000, most: 10_000, shareOfAge: 0.05 };
+const SNAPSHOT_MS = { least: 1000, most: 10_000, shareOfAge: 0.1 };
 const MOST_LISTED = 2000;
 
 /** Keeps what a session looked like as it went. */

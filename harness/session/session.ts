@@ -125,7 +125,7 @@ function liveOf(request: SessionRequest, parts: Parts): Live {
       throw new EnvironmentFault(`stopped at ${input + output} tokens, over --max-tokens ${maxTokens}`);
   };
   const primary = new Primary(agent, terminal, { dir, root: view.root, bash: stage.bash }, guard);
-  view.primary = () => ({ activity: primary.activity, messages: primary.messages });
+  view.primary = () => ({ activity: primary.activity, messages: primary.messages, isFresh: primary.isFresh });
   const recorder = new Recorder(view, terminal, profile, profile.recordFolders ?? stage.suite.config.home.dirs);
   return { view, values, primary, recorder, queuesInput: agent.journal !== undefined, emit, guard };
 }
@@ -135,7 +135,9 @@ function tokensOf({ agent, model }: Parts): Tokens | undefined {
 }
 
 /** After a fault of the environment a miss is no finding, so it is only noted. */
-function reportHealth({ emit, recorder }: Live, items: readonly HealthItem[], ending: Ending): void {
+function reportHealth({ emit, recorder, primary }: Live, items: readonly HealthItem[], ending: Ending): void {
+  if (primary.activity !== "resting")
+    emit({ type: "note", text: `the health check ran while the primary was ${primary.activity}` });
   for (const { name, state, detail } of items) {
     const text = `health: ${name}`;
     const line = `${text}: ${state}${detail ? `, ${detail}` : ""}`;

@@ -37,7 +37,7 @@ export function viewOf(place: Place, root: string, env: Record<string, string>, 
     scratch,
     keep: place.keep,
     terminal: { panes: async () => [], holdsAgent: async () => false },
-    primary: () => ({ activity: "starting", messages: 0 }),
+    primary: () => ({ activity: "starting", messages: 0, isFresh: true }),
     run: (argv, cwd = place.home) => runToEnd({ argv, cwd, env: probeEnv, timeoutSec: PROBE_TIMEOUT_SEC, signal }),
   };
 }

@@ -92,7 +92,11 @@ function watchCodex({ dir, root }: AgentSetting): Pick<Agent, "activity" | "jour
       read();
       const bottom = lastLines(screen, 12);
       const input = bottom.findLastIndex((line) => line.startsWith("›"));
-      if (/^› \d+\. /.test(bottom[input] ?? "") || showsDialog(screen, 2)) return "asking";
+      // The same mark stands before a dialog's choice, which has no rule above it.
+      const isChoice = /^› \d+\. /.test(bottom[input] ?? "") && !bottom[input - 1]?.startsWith("─");
+      if (isChoice || showsDialog(screen, 1)) return "asking";
+      // The screen can be a moment behind the rollout.
+      if (bottom.slice(Math.max(0, input - 2)).some((line) => line.includes("esc to interrupt"))) return "working";
       if (turnSeenAt !== undefined && turnSeenAt > startedAt) return "working";
       // The input line is drawn at once, and the line below that names the model only when all is set up.
       return input >= 0 && bottom.slice(input + 1).some((line) => line.includes(" · ")) ? "resting" : "starting";

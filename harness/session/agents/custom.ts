@@ -27,10 +27,10 @@ export function setUpCustom({ program, env, scripted }: AgentSetting, args: read
     activity({ typed }, screen) {
       if (typed && performance.now() - typed.at < REACTION_MS) return "working";
       const [last = ""] = lastLines(screen, 1);
-      if (showsDialog(last, 1)) return "asking";
       // A prompt that still has our message on it is the old one.
       const [sent = ""] = lastLines(typed?.message ?? "", 1);
       const isNew = !typed || !last.trimEnd().endsWith(sent.trimEnd()) || endsWith(prompt, sent);
+      if (isNew && showsDialog(last, 1)) return "asking";
       if (isNew && endsWith(prompt, screen)) return "resting";
       return typed ? "working" : "starting";
     },

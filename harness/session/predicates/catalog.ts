@@ -4,6 +4,7 @@ import type { Predicate, SessionProfile } from "../../model/session.ts";
 import { atLeast, containing, filledLines, missing, readIfThere } from "./probes.ts";
 import { projectPredicates } from "./project.ts";
 import { remotePredicates } from "./remote.ts";
+import { scriptRan } from "./scripts.ts";
 
 const homePredicates: Predicate[] = [
   {
@@ -42,5 +43,12 @@ const turnEnded: Predicate = {
 
 /** Every condition that a step may use. A profile's own come first, so that it can redefine one. */
 export function catalogOf(profile: SessionProfile): Predicate[] {
-  return [...(profile.predicates ?? []), ...homePredicates, ...projectPredicates, ...remotePredicates, turnEnded];
+  return [
+    ...(profile.predicates ?? []),
+    ...homePredicates,
+    ...projectPredicates,
+    ...remotePredicates,
+    scriptRan,
+    turnEnded,
+  ];
 }

@@ -8,9 +8,14 @@ interface PullRequest {
   mergeCommit: { oid: string } | null;
 }
 
-/** A forge is asked at most this often. */
-const FORGE_PAUSE_MS = 3000;
-const answers = new WeakMap<SessionView, Map<string, { at: number; text: Promise<string> }>>();
+interface Remembered {
+  text: string;
+  goodUntil: number;
+}
+
+/** How long to wait before asking a forge the same again. */
+const FORGE_PAUSE = { mostMs: 3000, timesItsAnswer: 10 };
+const answers = new WeakMap<SessionView, Map<string, Remembered>>();
 
 /** Conditions on the repository behind `{{remoteOrigin}}`, counted from just before the message. */
 export const remotePredicates: Predicate[] = [
@@ -67,11 +72,16 @@ async function mergedPulls(view: SessionView): Promise<PullRequest[]> {
   return JSON.parse(await sparingly(view, "pulls", () => outputOf(view, argv)));
 }
 
-function sparingly(view: SessionView, question: string, ask: () => Promise<string>): Promise<string> {
-  const known = answers.get(view) ?? new Map();
+async function sparingly(view: SessionView, question: string, ask: () => Promise<string>): Promise<string> {
+  const known = answers.get(view) ?? new Map<string, Remembered>();
   answers.set(view, known);
+  const [last, began] = [known.get(question), performance.now()];
+  if (last && began < last.goodUntil) return last.text;
+  const text = await ask();
   const now = performance.now();
-  if (!known.has(question) || now - known.get(question).at > FORGE_PAUSE_MS)
-    known.set(question, { at: now, text: ask() });
-  return known.get(question).text;
+  known.set(question, {
+    text,
+    goodUntil: now + Math.min(FORGE_PAUSE.mostMs, FORGE_PAUSE.timesItsAnswer * (now - began)),
+  });
+  return text;
 }

@@ -60,6 +60,8 @@ export class Player {
       const call = turn.calls?.[conversation.nextCall++];
       if (call) {
         if (call.after) await this.#ended.get(call.after)?.promise;
+        for (const [name, value] of Object.entries(call.with ?? {}))
+          conversation.values[name] = this.#fill(value, conversation, String);
         const command = this.#fill(call.run, conversation, quote);
         conversation.awaited = { call, command, output: "" };
         return { kind: "run", command };

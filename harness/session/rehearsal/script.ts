@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
-import { messageOf, unknownName } from "../../model/refusal.ts";
+import { messageOf, Refusal, unknownName } from "../../model/refusal.ts";
 import type { Feature, Suite } from "../../model/suite.ts";
 import { parseJson } from "../../suite/json.ts";
 import { readText } from "../../suite/text.ts";
@@ -17,13 +17,21 @@ const callSchema = z.strictObject({
   status: z.optional(z.int().check(z.describe("Its exit status; 0 by default."))),
   expect: z.optional(text("A pattern that its output must match. Named groups become values.")),
   after: z.optional(text("The name of a turn, of any agent, that must have ended before this is asked for.")),
+  with: z.optional(textsByName.check(z.describe("Values to set first."))),
 });
+
+const routineCallSchema = z.strictObject({
+  routine: text("The name of a routine, whose calls are made here."),
+  with: callSchema.shape.with,
+});
+
+const CALL = 'a call with "run", and perhaps status, expect, after and with; or with "routine", and perhaps with';
 
 const turnSchema = z.strictObject({
   name: z.optional(text("For after, and for messages.")),
   when: text("A pattern of the message that starts the turn. Named groups become values."),
   repeat: z.optional(z.boolean().check(z.describe("It may be played any number of times."))),
-  calls: z.optional(z.array(callSchema)),
+  calls: z.optional(z.array(z.union([callSchema, routineCallSchema], CALL))),
   reply: z.optional(text("What the model says at the end.")),
 });
 
@@ -33,11 +41,13 @@ export const rehearsalSchema = z.strictObject({
   include: z.optional(z.array(text("A file like this one, whose turns come after these."))),
   standIns: z.optional(textsByName.check(z.describe("Programs for PATH: a name, and a file relative to this one."))),
   env: z.optional(textsByName.check(z.describe("Variables for the agent, such as shorter poll intervals."))),
+  routines: z.optional(z.record(z.string(), z.array(callSchema)).check(z.describe("Lists of calls that turns share."))),
   turns: z.array(turnSchema),
 });
 
 export type Call = z.infer<typeof callSchema>;
-export type Turn = z.infer<typeof turnSchema>;
+type WrittenTurn = z.infer<typeof turnSchema>;
+export type Turn = Omit<WrittenTurn, "calls"> & { calls?: Call[] };
 
 export interface Script {
   /** Absolute paths, by name. */
@@ -61,6 +71,8 @@ export function scriptFileOf(tracesDir: string, { kind, file, name }: Feature): 
 /** Messages name files from `base`. */
 export function readScript(file: string, base: string): Script {
   const script: Script = { standIns: {}, env: {}, turns: [] };
+  const written: WrittenTurn[] = [];
+  const routines = new Map<string, Call[]>();
   const files = new Set([file]);
   for (const path of files) {
     const shown = relative(base, path);
@@ -69,8 +81,16 @@ export function readScript(file: string, base: string): Script {
     for (const [name, program] of Object.entries(part.standIns ?? {}))
       script.standIns[name] ??= resolve(dirname(path), program);
     script.env = { ...part.env, ...script.env };
-    script.turns.push(...part.turns);
+    for (const [name, calls] of Object.entries(part.routines ?? {})) routines.set(name, routines.get(name) ?? calls);
+    written.push(...part.turns);
   }
+  const spellOut = (call: Call | z.infer<typeof routineCallSchema>): Call[] => {
+    if ("run" in call) return [call];
+    const calls = routines.get(call.routine);
+    if (!calls) throw new Refusal(`${relative(base, file)}: ${unknownName("routine", call.routine, routines.keys())}`);
+    return calls.map((inner) => ({ ...inner, with: { ...call.with, ...inner.with } }));
+  };
+  script.turns = written.map((turn) => ({ ...turn, calls: turn.calls?.flatMap(spellOut) }));
   refuseFaults(relative(base, file), meaningFaults(script));
   return script;
 }
@@ -79,7 +99,7 @@ function meaningFaults({ turns, standIns }: Script): string[] {
   const calls = turns.flatMap((turn) => turn.calls ?? []);
   const patterns = [...turns.map(({ when }) => when), ...calls.flatMap(({ expect }) => expect ?? [])];
   const captured = patterns.flatMap((pattern) => [...pattern.matchAll(/\(\?<(\w+)>/g)].map(([, name = ""]) => name));
-  const values = [...new Set([...GIVEN_VALUES, ...captured])];
+  const values = [...new Set([...GIVEN_VALUES, ...captured, ...calls.flatMap((call) => Object.keys(call.with ?? {}))])];
   const texts = [...patterns, ...calls.map(({ run }) => run), ...turns.flatMap(({ reply }) => reply ?? [])];
   const used = new Set(texts.flatMap((written) => [...written.matchAll(PLACEHOLDER)].map(([, name = ""]) => name)));
   const names = turns.flatMap(({ name }) => name ?? []);

@@ -1,0 +1,99 @@
+import { join } from "node:path";
+import type { Predicate } from "../../model/session.ts";
+import { findProcess } from "../../sandbox/process-table.ts";
+import { atLeast, readIfThere } from "../../session/predicates/probes.ts";
+import { BEACON_FRESH_SEC, beaconAgeSec, stateLines, stateNames, stemsOf } from "./home.ts";
+import { describeBeacon, memoryOf } from "./memory.ts";
+import { noneOf } from "./task-predicates.ts";
+
+const DELIVERIES = ".watch-deliveries.log";
+const LEAST_REST_MS = 15_000;
+/** These are held for as long as their process runs. */
+const LASTING_LOCKS = /^(\.lock$|\.watch\.lock|\.supervise-daemon\.lock)/;
+
+/** Conditions on the session's lock, the watcher and its notifications. */
+export const supervisionPredicates: Predicate[] = [
+  {
+    form: "lock.held",
+    role: "startup",
+    look: ({ home }) => ({ holds: lockOf(home) !== "", found: describeLock(home) }),
+  },
+  {
+    form: "lock.rotated",
+    role: "restart",
+    baseline: ({ home }) => lockOf(home),
+    look: ({ home }, _, before) => ({ holds: ![before, ""].includes(lockOf(home)), found: describeLock(home) }),
+  },
+  {
+    form: "session.started",
+    look({ home }) {
+      const [[owner], [completed]] = [stateLines(home, ".lock"), stateLines(home, ".session-start-complete")];
+      const found = `${describeLock(home)}, and the start was completed by ${completed ?? "nobody"}`;
+      return { holds: owner !== undefined && owner.trim() === completed?.trim(), found };
+    },
+  },
+  {
+    form: "state.settled",
+    look({ home }) {
+      const debris = stateNames(home).filter((name) => /\.lock(\..*)?$/.test(name) && !LASTING_LOCKS.test(name));
+      return noneOf([...stemsOf(home, ".backlog-close").map((id) => `${id}.backlog-close`), ...debris], "leftover");
+    },
+  },
+  { form: "wake.empty", look: ({ home }) => noneOf(queuedWakes(home), "queued notification") },
+  {
+    form: "wake.delivered:signal|stale|heartbeat|check|needs-decision|captain-held|paused>=N",
+    baseline: ({ home }) => stateLines(home, DELIVERIES),
+    look({ home }, [reason, least], before) {
+      const reasons = linesGained(before as string[], stateLines(home, DELIVERIES)).map(
+        (line) => line.split("\t")[2] ?? "",
+      );
+      return atLeast(least, reasons.filter((text) => text.split(/[:\s]/)[0] === reason).length, "such wake");
+    },
+  },
+  {
+    form: "beacon.fresh",
+    look({ home }) {
+      const age = beaconAgeSec(home);
+      return { holds: age !== undefined && age < BEACON_FRESH_SEC, found: describeBeacon(age) };
+    },
+  },
+  {
+    form: "watcher.alive",
+    look({ home }) {
+      const pid = Number(readIfThere(join(home, "state/.watch.lock/pid")));
+      const holds = pid > 0 && findProcess(pid)?.command().includes("fm-watch.sh") === true;
+      return { holds, found: holds ? `the watcher is process ${pid}` : "no live watcher holds the lock" };
+    },
+  },
+  {
+    form: "primary.idle.inflight",
+    look(view) {
+      const { longestRestMs } = memoryOf(view).work;
+      const found = `its longest rest with work under way was ${Math.floor(longestRestMs / 1000)} s`;
+      return { holds: longestRestMs >= LEAST_REST_MS, found };
+    },
+  },
+];
+
+export function queuedWakes(home: string): string[] {
+  return stateLines(home, ".wake-queue").map((line) => line.split("\t").slice(2, 4).join(" ") || line);
+}
+
+function lockOf(home: string): string {
+  return stateLines(home, ".lock").join("\n").trim();
+}
+
+function describeLock(home: string): string {
+  return `the lock is held by ${lockOf(home) || "nobody"}`;
+}
+
+/** The log is trimmed from the front, which can tear its first line into one that looks new. */
+function linesGained(before: readonly string[], now: readonly string[]): string[] {
+  const unmatched = [...before];
+  const wasTrimmed = before.length > 0 && now[0] !== before[0];
+  return now.slice(Number(wasTrimmed)).filter((line) => {
+    const at = unmatched.indexOf(line);
+    if (at >= 0) unmatched.splice(at, 1);
+    return at < 0;
+  });
+}
