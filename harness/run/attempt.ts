@@ -1,6 +1,8 @@
 import { relative } from "node:path";
 import type { RunFolder } from "../evidence/folder.ts";
 import type { Redactor } from "../evidence/redact.ts";
+import { formatSurvey, SURVEY_FILE } from "../evidence/survey.ts";
+import type { Files } from "../git/tree.ts";
 import type { Ending } from "../model/check.ts";
 import { messageOf } from "../model/refusal.ts";
 import type { Claim, FeatureResult, Grade, Skip } from "../model/result.ts";
@@ -10,7 +12,10 @@ import type { Feature } from "../model/suite.ts";
 import { oneLine } from "../model/words.ts";
 import { stopLeftovers } from "../sandbox/leftovers.ts";
 import { unmetNeed } from "../sandbox/needs.ts";
+import { observe } from "../sandbox/observe.ts";
 import { makeSandbox, type Stage } from "../sandbox/stage.ts";
+import { readCheckout } from "../suite/code.ts";
+import type { Reached } from "../suite/reach.ts";
 import { CheckLog } from "./check-log.ts";
 import type { Job, SessionOptions } from "./job.ts";
 import { keepFiles, TRANSCRIPT_FILE } from "./keep.ts";
@@ -18,6 +23,7 @@ import { judgeCheck } from "./outcome.ts";
 import { redactResult } from "./redact-result.ts";
 import { runShellCheck } from "./shell-check.ts";
 import { runTypeScriptCheck } from "./typescript-check.ts";
+import { Observer } from "./what-ran.ts";
 import type { WorkerPool } from "./worker-pool.ts";
 
 /** What every attempt on one tree shares. */
@@ -29,6 +35,10 @@ export interface Bench {
   rows: ReadonlyMap<string, Row>;
   rowIds: ReadonlySet<string>;
   commit: string | undefined;
+  /** The checkout's files, where the caller has read them already. */
+  files?: Files;
+  /** A folder inside the evidence for these features, with its final slash. */
+  prefix?: string;
   hasProgram(name: string): boolean;
   sessions: SessionOptions;
   /** In place of each check's own. */
@@ -44,10 +54,15 @@ interface Ran {
   ending: Ending;
   session?: SessionRecord;
   kept?: string[];
+  /** Absent when something may have run unseen. */
+  reached?: Reached;
 }
+
+const observers = new WeakMap<Bench, Promise<Observer>>();
 
 /** Runs a check once in a sandbox of its own, and keeps its evidence under `folder`. */
 export async function attemptFeature(bench: Bench, feature: Feature, folder: string): Promise<FeatureResult> {
+  const observer = await observerOf(bench);
   const began = performance.now();
   const { suite } = bench.stage;
   const log = new CheckLog();
@@ -57,6 +72,9 @@ export async function attemptFeature(bench: Bench, feature: Feature, folder: str
     : await inSandbox(bench, feature, folder, log).catch((error) => ({
         ending: { kind: "environment", reason: messageOf(error) },
       }));
+  if (ran.reached) observer.markUnearned(log.claims, bench.rows, ran.reached);
+  for (const id of new Set(log.claims.flatMap((claim) => claim.unearned ?? [])))
+    log.add({ type: "note", text: `no claim earns ${id}: its script was seen not to run` });
 
   const result = await redactResult(bench.redactor, {
     name: feature.name,
@@ -70,6 +88,7 @@ export async function attemptFeature(bench: Bench, feature: Feature, folder: str
     output: log.output(),
     kept: ran.kept ?? [],
     standIns: [...log.standIns],
+    ran: ran.reached && observer.listed(ran.reached),
     session: ran.session,
   });
   const head = `# ${feature.name}\n# run ${new Date().toISOString()}\n# code ${bench.commit ?? "no commit"}\n\n`;
@@ -79,9 +98,26 @@ export async function attemptFeature(bench: Bench, feature: Feature, folder: str
   return result;
 }
 
+/** The tree is surveyed once, before its first check can change it. */
+function observerOf(bench: Bench): Promise<Observer> {
+  const survey = async (): Promise<Observer> => {
+    const { suite } = bench.stage;
+    const observer = new Observer(suite, bench.files ?? (await readCheckout(suite)).files);
+    bench.evidence.write(
+      `${bench.prefix ?? ""}${SURVEY_FILE}`,
+      await bench.redactor.text(formatSurvey(observer.survey)),
+    );
+    return observer;
+  };
+  const observer = observers.get(bench) ?? survey();
+  observers.set(bench, observer);
+  return observer;
+}
+
 async function inSandbox(bench: Bench, feature: Feature, folder: string, log: CheckLog): Promise<Ran> {
   const { stage } = bench;
   const sandbox = makeSandbox(stage);
+  const look = observe(sandbox.place);
   const warn = (text: string): void => log.add({ type: "warning", text });
   const early = new AbortController();
   const stop = (): void => early.abort();
@@ -110,6 +146,10 @@ async function inSandbox(bench: Bench, feature: Feature, folder: string, log: Ch
     warn(`left running, and ${stopped ? "stopped" : "could not be stopped"}: ${command} (pid ${pid})`);
   }
   for (const step of sandbox.afterwards) await step();
+  const sighting = look();
+  const reached = sighting && (await observerOf(bench)).reached(feature, sighting, sandbox.place, log.copies);
+  if (reached?.blindedBy)
+    log.add({ type: "note", text: `every script counts as used: ${reached.blindedBy} can start one out of sight` });
   const write = (name: string, content: Buffer): void => bench.evidence.write(`${folder}/${name}`, content);
   const kept = await keepFiles(sandbox.place.keep, bench.redactor, write, warn);
   try {
@@ -118,7 +158,7 @@ async function inSandbox(bench: Bench, feature: Feature, folder: string, log: Ch
   } catch (error) {
     warn(`its home could not be removed: ${messageOf(error)}`);
   }
-  return { ...ran, kept };
+  return { ...ran, kept, reached: reached?.blindedBy ? undefined : reached };
 }
 
 async function runCheck(job: Job, sessions: SessionOptions): Promise<Ran> {

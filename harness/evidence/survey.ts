@@ -1,0 +1,17 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Survey } from "../model/survey.ts";
+
+/** The hash of each file that was driven, by which a later command tells what has changed. */
+export const SURVEY_FILE = "files.json";
+
+export function formatSurvey({ checkout, suite, watched }: Survey): string {
+  const stored = { format: 1, checkout: [...checkout], suite: [...suite], watched: [...watched] };
+  return `${JSON.stringify(stored)}\n`;
+}
+
+export function readSurvey(dir: string): Survey | undefined {
+  if (!existsSync(join(dir, SURVEY_FILE))) return undefined;
+  const { checkout, suite, watched } = JSON.parse(readFileSync(join(dir, SURVEY_FILE), "utf8"));
+  return { checkout: new Map(checkout), suite: new Map(suite), watched: new Set(watched) };
+}

@@ -1,0 +1,8 @@
+/** The files of a checkout and of its suite at one moment, each with its mode and the hash of its content. */
+export interface Survey {
+  checkout: Map<string, string>;
+  /** Relative to the config's folder. */
+  suite: Map<string, string>;
+  /** The checkout's files whose use can be told: bash scripts and shell libraries. */
+  watched: Set<string>;
+}
