@@ -78,8 +78,11 @@ function claimDetails(claim: Claim, index: number, feature: FeatureResult): Html
   }<span class="dim">Evidence</span> ${fileLink(name, "transcript.txt")}${files}</p></div></details>`;
 }
 
-function commandBlock({ command, ending, ms, output }: CommandRecord): Html {
-  return html`<div class="command"><p><code>$ ${command}</code> <span class="dim">${ending} · ${duration(ms)}</span></p>${block(output)}</div>`;
+/** Only the last command's output is open: those before it mostly set the scene. */
+function commandBlock({ command, ending, ms, output }: CommandRecord, at: number, all: readonly CommandRecord[]): Html {
+  const line = html`<code>$ ${command}</code> <span class="dim">${ending} · ${duration(ms)}</span>`;
+  if (output.trim() === "") return html`<div class="command"><p>${line}</p></div>`;
+  return html`<details class="command"${at === all.length - 1 && html` open`}><summary>${line}</summary>${block(output)}</details>`;
 }
 
 function fold(title: string, content: Content, isOpen: boolean): Html {

@@ -14,6 +14,14 @@ const SHADES = {
 } as const;
 type Shade = keyof typeof SHADES;
 
+const LEGEND: [Shade, string][] = [
+  ["proven", "proven"],
+  ["stale", "of them stale"],
+  ["unproven", "unproven"],
+  ["exercised", "of them exercised"],
+  ["blocked-here", "blocked here"],
+  ["broken", "broken"],
+];
 const TONES: Record<Status, Tone> = { broken: "bad", unproven: "plain", "blocked-here": "mixed", proven: "good" };
 const TABLE_ORDER = Object.keys(TONES);
 /** With more rows than this, a source is a bar, and not a square a row. */
@@ -52,14 +60,17 @@ export function ledgerPicture(rows: readonly RowVerdict[]): Html {
   const sources = [...new Set(rows.map(kindOf))].sort().map((kind) => {
     const own = rows.filter((row) => kindOf(row) === kind);
     const proven = own.filter(({ counts }) => counts === "proven").length;
-    return html`<div class="source"><a href="#behaviors" data-source="${kind}"><b>${kind}</b> <span class="dim">${proven} of ${own.length}</span></a>${
+    return html`<div class="source"><a href="#behaviors" data-source="${kind}"><b>${kind}</b> <span class="dim">${proven} of ${own.length} proven</span></a>${
       rows.length > MOST_SQUARES ? shareBar(own) : squares(own)
     }</div>`;
   });
-  const legend = byShade(rows).map(
-    ([shade, { length }]) =>
-      html`<a href="#behaviors" data-shade="${shade}"><i class="${shade}"></i>${length} ${SHADES[shade]}</a>`,
-  );
+  // A status counts its shades too, as it does in the verdict.
+  const legend = LEGEND.map(([shade, words]) => {
+    const { length } = rows.filter((row) => row.counts === shade || shadeOf(row) === shade);
+    return (
+      length > 0 && html`<a href="#behaviors" data-shade="${shade}"><i class="${shade}"></i>${length} ${words}</a>`
+    );
+  });
   return html`<div class="panel">${sources}<p class="legend">${legend}</p></div>`;
 }
 

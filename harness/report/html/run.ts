@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { isFailure, type RunResult } from "../../model/result.ts";
+import type { RowVerdict } from "../../model/verdict.ts";
 import { countLines } from "../plain.ts";
 import { describeCommit, duration, failuresFirst, headline, problemsOf } from "../summary.ts";
 import { featureDetails } from "./feature.ts";
@@ -7,7 +8,7 @@ import { ledgerPicture, ledgerTable, shareBar } from "./ledger.ts";
 import { type Content, type Html, html, rowLink, shortList, type Tone } from "./markup.ts";
 import { page } from "./page.ts";
 
-const MOST_AT_A_GLANCE = 5;
+const MOST_AT_A_GLANCE = 4;
 
 /** `report.html` */
 export function renderRun(result: RunResult): string {
@@ -21,7 +22,7 @@ export function renderRun(result: RunResult): string {
 <p class="eyebrow">verify · ${product}</p>
 <h1>${text}</h1>
 <p class="dim"><span title="${checkout.commit}">${describeCommit(checkout)}</span> · ${result.startedAt.slice(0, 16).replace("T", " ")} UTC · ${duration(result.ms)}</p>
-<p class="fraction"><b>${verdict.counts.proven}</b> of ${verdict.counts.total} behaviors proven</p>
+<p class="fraction"><b>${verdict.counts.proven}</b> of ${verdict.counts.total} behaviors proven <span class="dim"><b>${verdict.counts.exercised}</b> exercised</span></p>
 ${shareBar(verdict.rows)}
 <p class="lines"><b>${verification}</b>${fractions.map((line) => html`\n<span>${line}</span>`)}</p>
 <nav aria-label="Sections"><a href="#picture">Ledger</a> <a href="#features">Features</a> <a href="#behaviors">Behaviors</a> <a href="#about">This run</a></nav>
@@ -42,10 +43,9 @@ ${failuresFirst(features).map((feature) => featureDetails(feature, { isExcused: 
 function glance({ features, verdict, missedGates, notRun, warnings }: RunResult): Content {
   const link = (name: string): Html => html`<a class="id" href="#feature-${name}">${name}</a>`;
   const skipped = features.filter(({ outcome }) => outcome === "skipped");
-  // What this run broke comes before what the ledger already knew.
-  const broken = verdict.rows
-    .filter(({ counts }) => counts === "broken")
-    .sort((a, b) => Number(a.status === "broken") - Number(b.status === "broken"));
+  // What this run broke comes first, then what it showed to be still broken, then what only the ledger says.
+  const rank = ({ status, claims }: RowVerdict): number => (status !== "broken" ? 0 : claims.length > 0 ? 1 : 2);
+  const broken = verdict.rows.filter(({ counts }) => counts === "broken").sort((a, b) => rank(a) - rank(b));
   return [
     card("bad", "Gates missed", missedGates, (miss) => miss),
     card(
@@ -73,7 +73,7 @@ function glance({ features, verdict, missedGates, notRun, warnings }: RunResult)
   ];
 }
 
-export function card<T>(tone: Tone, title: string, items: readonly T[], render: (item: T) => Content): Content {
+function card<T>(tone: Tone, title: string, items: readonly T[], render: (item: T) => Content): Content {
   return (
     items.length > 0 &&
     html`<section class="card ${tone}"><h2>${title} <small>${items.length}</small></h2>${shortList(items, MOST_AT_A_GLANCE, render, "more below")}</section>`

@@ -32,13 +32,13 @@ function moment(entries: readonly TimelineEntry[], folder: string): Content {
   const [first] = entries;
   if (!first) return false;
   const { atMs, kind, text, ok, file } = first;
-  const state = ok !== undefined && html`<span class="${ok ? "held" : "failed"}">${ok ? "held" : "missed"}</span> `;
+  const lead =
+    ok === undefined
+      ? html`<span class="dim">${kind}</span>`
+      : html`<span class="${ok ? "held" : "failed"}">${ok ? "ok" : "not ok"}</span>`;
   const link = (entry: TimelineEntry): Html =>
     html`${fileLink(folder, entry.file ?? "", `${entry.kind}: ${entry.text}, ${clock(entry.atMs)}`)} `;
-  const body =
-    file === undefined
-      ? html`<p><span class="dim">${kind}</span> ${state}${text}</p>`
-      : html`<p class="files">${entries.map(link)}</p>`;
+  const body = file === undefined ? html`<p>${lead} ${text}</p>` : html`<p class="files">${entries.map(link)}</p>`;
   return html`<li class="${kind}"><time>${clock(atMs)}</time>${body}</li>`;
 }
 

@@ -35,11 +35,11 @@ header, .panel, .card { background: var(--panel); border: 1px solid var(--line);
 header { padding: 1.1rem 1.4rem; border-top: 5px solid var(--tone); position: relative }
 nav { position: absolute; top: 1.1rem; right: 1.4rem; display: flex; gap: 1rem; font-size: .9rem }
 .eyebrow { color: var(--dim); font-weight: 600 }
-.fraction { margin: .7rem 0 .3rem } .fraction b { font-size: 1.5rem }
+.fraction { margin: .7rem 0 .3rem } .fraction .dim { margin-left: .6rem } .fraction b { font-size: 1.5rem }
 .lines { margin-top: .7rem; color: var(--dim) } .lines > * { display: block } .lines b { color: var(--text) }
 .cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(19rem, 100%), 1fr)); gap: .75rem; margin-top: .75rem }
 .card { padding: .8rem 1rem; font-size: .9rem } .card h2 { font-size: 1rem; margin-bottom: .2rem; color: var(--tone) }
-.cards li { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3; overflow: hidden; padding: .15rem 3px; margin: 0 -3px }
+.cards li { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; padding: 0 3px; margin: .3rem -3px }
 .badge { display: inline-block; padding: 0 .55rem; border-radius: 1rem; white-space: nowrap; font-size: .82rem; font-weight: 600;
   color: var(--tone); background: color-mix(in srgb, var(--tone) 10%, transparent) }
 .badge::before { content: var(--sign) " " }
@@ -49,13 +49,13 @@ span.held { color: var(--good); font-weight: 600 } .failed { color: var(--bad); 
 .bar { display: flex; gap: 2px; height: 14px } .bar i { min-width: 5px; border-radius: 3px }
 .proven { background: var(--fill-good) }
 .stale { background: linear-gradient(135deg, var(--fill-good) 50%, var(--fill-mixed) 50%) }
-.exercised { background: color-mix(in srgb, var(--fill-good) 28%, transparent); box-shadow: inset 0 0 0 1px var(--fill-good) }
+.exercised { background: color-mix(in srgb, var(--link) 32%, transparent); box-shadow: inset 0 0 0 1px var(--link) }
 .unproven { box-shadow: inset 0 0 0 1px var(--empty) }
 .blocked-here { background: repeating-linear-gradient(135deg, var(--fill-mixed) 0 2px, transparent 2px 4px); box-shadow: inset 0 0 0 1px var(--fill-mixed) }
 .broken { background: var(--fill-bad); color: #fff; font: 700 12px/16px system-ui; text-align: center; text-decoration: none }
 .squares .broken::before, .legend .broken::before { content: "✗" }
 #picture .panel { padding: .8rem 1rem }
-.source { display: grid; grid-template-columns: 11rem 1fr; gap: 0 1rem; align-items: center; padding: .3rem 0 }
+.source { display: grid; grid-template-columns: 13.5rem 1fr; gap: 0 1rem; align-items: center; padding: .3rem 0 }
 .source > a { display: flex; justify-content: space-between; align-self: start; gap: .5rem }
 .source > a, .legend a { color: inherit; text-decoration: none } .source > a:hover, .legend a:hover { text-decoration: underline }
 .squares { display: flex; flex-wrap: wrap; gap: 3px }
@@ -69,9 +69,9 @@ summary { cursor: pointer } summary::marker { color: var(--dim); font-size: .8em
 .feature dl { margin-top: .7rem; padding-top: .6rem; border-top: 1px solid var(--line); font-size: .9rem }
 .claim { border-radius: 6px } .claim > summary { padding: .2rem 0 } .claim > div { padding: 0 0 .5rem 1.1rem }
 .command { margin: .4rem 0; padding-left: .7rem; border-left: 2px solid var(--line) } .command code { white-space: pre-wrap }
-.command .dim { font-size: .85rem; white-space: nowrap }
+.command p { padding-left: .9rem } .command .dim { font-size: .85rem; white-space: nowrap }
 .note { margin: .4rem 0; padding: .35rem .7rem; border-left: 3px solid var(--tone); background: color-mix(in srgb, var(--tone) 9%, transparent) }
-.files { font-size: .9rem } .files a { margin-right: .6rem }
+.files { font-size: .9rem } .files a { display: inline-block; margin-right: .6rem }
 .steps { padding-left: 1.5rem }
 .timeline { list-style: none; padding: 0; margin-top: .4rem }
 .timeline li { display: grid; grid-template-columns: 4.2rem 1fr; align-items: baseline }
@@ -83,11 +83,12 @@ summary { cursor: pointer } summary::marker { color: var(--dim); font-size: .8em
 .controls { display: flex; flex-wrap: wrap; gap: .5rem 1rem; align-items: center; margin-bottom: .6rem }
 label { display: flex; align-items: center; gap: .4rem; white-space: nowrap } label:first-child { flex: 1 1 18rem }
 input, select, button { padding: .4rem .6rem; font: inherit; color: inherit; background: var(--panel); border: 1px solid var(--empty); border-radius: 6px }
+::placeholder { color: var(--dim) }
 input { flex: 1; min-width: 0 } button { margin-top: .6rem; cursor: pointer }
 table { width: 100%; table-layout: fixed; border-spacing: 0; font-size: .9rem }
 th, td { padding: .5rem 1rem; text-align: left; vertical-align: top } th { color: var(--dim); font-weight: 600 }
 td, .pairs th { border-top: 1px solid var(--line) }
-#behaviors th:first-child { width: 11.5rem } td .id { display: block }
+#behaviors th:first-child { width: 13rem } td .id { display: block }
 .sides { display: grid; grid-template-columns: 1fr 1fr; gap: 1rem 2rem; margin-top: .8rem } .sides .fraction { margin: 0 }
 .differs { background: color-mix(in srgb, var(--link) 6%, transparent) }
 
