@@ -26,8 +26,8 @@ interface Owner extends Scratch {
 
 const PREFIX = "verify";
 const OWNER_FILE = "verify-owner.json";
-/** A socket path holds 103 bytes on macOS, and the check's folder and tmux's own names come after. */
-const LONGEST_SOCKET_ROOT = 60;
+/** A socket path holds 103 bytes on macOS, and the terminal adds up to 55 of them. */
+const LONGEST_SOCKET_ROOT = 48;
 
 /** Runs `work`, then stops whatever it left running and, unless told to keep it, removes the folder. */
 export async function withScratch<T>(work: (scratch: Scratch) => Promise<T>, { keep = false } = {}): Promise<T> {
