@@ -1,8 +1,14 @@
+import { realpathSync } from "node:fs";
+import { relative } from "node:path";
 import { checkPremises, reportLines } from "../../guide/premise/check.ts";
 import { readPremises } from "../../guide/premise/file.ts";
+import type { Feature, Suite } from "../../model/suite.ts";
+import { someOf } from "../../model/words.ts";
+import { plainView } from "../../report/view.ts";
 import { defineCommand } from "../command.ts";
+import { requireWorthDriving } from "../examine.ts";
 import { catchInterrupts, interruptStatus } from "../interrupt.ts";
-import { printJson, printLines } from "../output.ts";
+import { complain, printJson, printLines } from "../output.ts";
 import { locateProject } from "../project.ts";
 
 export default defineCommand<{ json?: boolean }>({
@@ -11,8 +17,9 @@ export default defineCommand<{ json?: boolean }>({
   "file": PATH, with "exists", "contains" or "lacks"
   "command": TEXT, with "status", "prints", "contains" or "timeoutSec"
   "row": ID, with "status"
-  "feature": NAME, which must have passed on the present code
-The first three need no suite. A probe that could not look is unverifiable, and never confirmed.`,
+  "feature": NAME, which must pass
+The first three need no suite. The last two run a drive that has no result on the present code, and never a session.
+A probe that could not look is unverifiable, and never confirmed.`,
   exits: {
     0: "every premise is confirmed",
     1: "one is refuted, partial or unverifiable",
@@ -20,10 +27,36 @@ The first three need no suite. A probe that could not look is unverifiable, and 
   },
   declare: (command) => command.argument("<file>", "the premises").option("--json", "print the report as JSON"),
   async act([file = ""], options) {
-    const checked = await checkPremises(readPremises(file), await locateProject(options), catchInterrupts());
+    const premises = readPremises(file);
+    const project = await locateProject(options);
+    const signal = catchInterrupts();
+    const checked = await checkPremises(premises, {
+      ...project,
+      signal,
+      ownFile: relative(project.checkout, realpathSync(file)),
+      drive: (suite, features) => drive(suite, features, signal),
+    });
     const confirmed = checked.every(({ verdict }) => verdict === "confirmed");
     if (options.json) printJson({ confirmed, premises: checked });
     else printLines(reportLines(checked));
     return interruptStatus() ?? (confirmed ? 0 : 1);
   },
 });
+
+async function drive(suite: Suite, features: Feature[], signal: AbortSignal): Promise<unknown> {
+  const examination = await requireWorthDriving(suite);
+  complain(`running ${someOf(features.map(({ name }) => name))}, for want of a result on the present code`);
+  const { run } = await import("../../run/run.ts");
+  const view = plainView(() => {});
+  return run({
+    suite,
+    examination,
+    features,
+    signal,
+    view,
+    gates: {},
+    sessions: { mode: "off" },
+    notes: [],
+    outputs: [],
+  });
+}

@@ -1,38 +1,55 @@
 import { readTree } from "../../git/tree.ts";
 import { messageOf } from "../../model/refusal.ts";
-import type { Suite } from "../../model/suite.ts";
-import { readResults } from "../results.ts";
+import type { Feature, Suite } from "../../model/suite.ts";
+import { currentOf, readResults } from "../results.ts";
 import { probeCommand } from "./command.ts";
 import type { Premise } from "./file.ts";
 import { probeFile, probeFiles } from "./files.ts";
-import { probeFeatures, probeRows } from "./ledger.ts";
+import { probeFeatures, probeRows, refsOf } from "./ledger.ts";
 import { type Observation, type PremiseVerdict, unverifiable } from "./observation.ts";
 
 export type Checked = { premise: string } & Observation;
-type Project = { checkout: string; suite?: Suite };
+
+export interface Setting {
+  checkout: string;
+  suite?: Suite;
+  /** The premise file, relative to the checkout. It holds every text that it asks about. */
+  ownFile: string;
+  signal: AbortSignal;
+  /** Runs features as `verify run` does. */
+  drive(suite: Suite, features: Feature[]): Promise<unknown>;
+}
 
 const VERDICTS: PremiseVerdict[] = ["confirmed", "partial", "refuted", "unverifiable"];
 
 /** In order, and each looks afresh: a command may build what the next probe counts. */
-export async function checkPremises(premises: Premise[], project: Project, signal: AbortSignal): Promise<Checked[]> {
+export async function checkPremises(premises: readonly Premise[], setting: Setting): Promise<Checked[]> {
   const checked: Checked[] = [];
   for (const premise of premises) {
-    const observation = await probe(premise, project, signal).catch((error) =>
-      unverifiable(messageOf(error), "a look"),
-    );
+    const observation = await probe(premise, setting).catch((error) => unverifiable(messageOf(error)));
     checked.push({ premise: premise.premise, ...observation });
   }
   return checked;
 }
 
-async function probe(premise: Premise, project: Project, signal: AbortSignal): Promise<Observation> {
-  const { checkout, suite } = project;
+async function probe(premise: Premise, setting: Setting): Promise<Observation> {
+  const { checkout, suite, signal } = setting;
   if (signal.aborted) throw new Error("interrupted");
-  if ("files" in premise) return probeFiles(premise, await readTree(checkout));
+  if ("files" in premise) return probeFiles(premise, await readTree(checkout), setting.ownFile);
   if ("file" in premise) return probeFile(premise, checkout);
-  if ("command" in premise) return probeCommand(premise, project, signal);
+  if ("command" in premise) return probeCommand(premise, setting, signal);
   if (!suite) throw new Error(`${checkout} has no suite; \`verify init\` starts one`);
-  const results = await readResults(suite);
+
+  let results = await readResults(suite);
+  const needed = "row" in premise ? refsOf(premise, suite) : premise.feature;
+  const known = currentOf(results).map(({ name }) => name);
+  const due = suite.features.filter(
+    ({ name, grade }) => grade === "drive" && needed.includes(name) && !known.includes(name),
+  );
+  if (due.length > 0) {
+    await setting.drive(suite, due);
+    results = await readResults(suite);
+  }
   return "row" in premise ? probeRows(premise, suite, results) : probeFeatures(premise, suite, results);
 }
 

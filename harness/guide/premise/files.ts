@@ -19,16 +19,21 @@ import {
 type Count = NonNullable<PremiseOf<"files">["count"]>;
 
 /** Counts files, the files that hold a text, or the matches of a pattern. */
-export function probeFiles(premise: PremiseOf<"files">, tree: Tree): Observation {
+export function probeFiles(premise: PremiseOf<"files">, tree: Tree, ownFile: string): Observation {
   const { files: globs, contains, matches, count } = premise;
   const wanted = count ?? { min: 1 };
   const isOfEach = contains !== undefined && count === undefined;
   const expected = isOfEach ? `each file contains ${quoteLine(contains)}` : describeCount(wanted);
   const found = findFiles(tree.root, globs);
+  const hasOwnFile = found.files.includes(ownFile);
+  found.files = found.files.filter((path) => path !== ownFile);
   const files = found.files.filter((path) => premise.ignored || tree.files.has(path));
   const leftOut = found.files.filter((path) => !premise.ignored && !tree.files.has(path));
   const note = `${plural(leftOut.length, "file")} that git ignores or does not hold left out (${someOf(leftOut, 3)}); "ignored": true takes them in`;
-  const assumptions = leftOut.length > 0 ? [note] : [];
+  const assumptions = [
+    ...(leftOut.length > 0 ? [note] : []),
+    ...(hasOwnFile ? [`${ownFile}, the premise file, was left out`] : []),
+  ];
 
   if (found.unreadable.length > 0) return unverifiable(`cannot look into ${someOf(found.unreadable)}`, expected);
   if (files.length === 0 && leftOut.length > 0) return unverifiable(note, expected);

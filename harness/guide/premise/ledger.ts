@@ -8,7 +8,14 @@ import { currentOf, type Results } from "../results.ts";
 import type { PremiseOf } from "./file.ts";
 import { judgeParts, type Observation, type Part } from "./observation.ts";
 
-const BASIS = "it goes by the latest results on the present code, and ran nothing";
+const BASIS = "a result that the present code already had was taken as it is";
+
+/** The features whose results decide how these rows count. */
+export function refsOf({ row: ids }: PremiseOf<"row">, suite: Suite): string[] {
+  return readSoundLedger(suite).rows.flatMap(({ id, status, ref }) =>
+    ids.includes(id) && status === "proven" ? ref : [],
+  );
+}
 
 /** A row is held to how it counts, and not to what its cell says. */
 export async function probeRows(premise: PremiseOf<"row">, suite: Suite, results: Results): Promise<Observation> {
@@ -32,7 +39,7 @@ export async function probeRows(premise: PremiseOf<"row">, suite: Suite, results
     const ref = features.find(({ name }) => name === row.ref);
     const isUntried = !ref || ref.outcome === "skipped" || ref.outcome === "error";
     if (row.status === "proven" && row.counts === "unproven" && !row.stale && isUntried)
-      return { at, path, text: `the ledger calls ${id} proven, but ${row.why}; \`verify run ${row.ref}\` would tell` };
+      return { at, path, text: `the ledger calls ${id} proven, but ${row.why}` };
     return { at, path, text: `${id} is ${row.counts}: ${row.why}`, holds: row.counts === premise.status };
   });
   return judgeParts(parts, premise.status, [BASIS]);
@@ -45,7 +52,7 @@ export function probeFeatures(premise: PremiseOf<"feature">, suite: Suite, { lat
     if (!check) return { at: suite.featuresDir, text: unknownName("feature", name, names) };
     const path = relative(suite.checkout, check.file);
     const known = latest.find(({ feature, isCurrent }) => feature.name === name && isCurrent);
-    if (!known) return { at: path, path, text: `${name} has not run on this code; \`verify run ${name}\` would tell` };
+    if (!known) return { at: path, path, text: `${name} has no result on the present code` };
 
     const { outcome, grade, skip, fault, claims } = known.feature;
     const at = `${known.run}/${name}`;

@@ -26,7 +26,7 @@ export interface Part extends Evidence {
 export const MOST_SAMPLES = 5;
 export const MOST_EVIDENCE = 10;
 
-export function unverifiable(why: string, expected: string, evidence: Evidence[] = []): Observation {
+export function unverifiable(why: string, expected = "", evidence: Evidence[] = []): Observation {
   return { verdict: "unverifiable", value: why, expected, evidence, samples: [], assumptions: [] };
 }
 

@@ -1,0 +1,136 @@
+import { realpathSync } from "node:fs";
+import { basename, join } from "node:path";
+import pLimit from "p-limit";
+import { makeRedactor } from "../../evidence/redact.ts";
+import { makePrivateCopy } from "../../git/copy.ts";
+import { differences, hashFolder, readTree } from "../../git/tree.ts";
+import { messageOf, Refusal } from "../../model/refusal.ts";
+import type { Suite } from "../../model/suite.ts";
+import { someOf } from "../../model/words.ts";
+import { findProgram } from "../../sandbox/needs.ts";
+import { type Scratch, withScratch } from "../../sandbox/scratch.ts";
+import type { Script } from "../../session/rehearsal/script.ts";
+import { serveScript } from "../../session/rehearsal/server.ts";
+import { hideSecrets, hideSecretsIn } from "../../session/secrets.ts";
+import { EnvironmentFault } from "../../session/stops.ts";
+import { findRealProgram } from "../../session/toolchain.ts";
+import { readText } from "../../suite/text.ts";
+import { bareSandbox } from "../bare-sandbox.ts";
+import { SHIPPED_PROMPTS } from "../prompts.ts";
+import { parseAnswer } from "./answers.ts";
+import { askHeadless, type Headless, setUp } from "./headless.ts";
+import { type Findings, investigate, type Team, type VerifyMode } from "./stages.ts";
+import type { Unit } from "./units.ts";
+
+export interface ReconRequest {
+  checkout: string;
+  suite?: Suite;
+  units: Unit[];
+  unitsSource: "file" | "ledger";
+  verify: VerifyMode;
+  /** With it, the model is scripted. */
+  script?: Script;
+  jobs: number;
+  timeoutSec: number;
+  signal: AbortSignal;
+  log(line: string): void;
+}
+
+/** `recon.json`. */
+export interface Recon extends Findings {
+  format: 1;
+  /** A rehearsal: no model read anything, and no verdict in it is a fact. */
+  scripted: boolean;
+  started_at: string;
+  commit?: string;
+  uncommitted: string[];
+  agent: string;
+  /** A model endpoint other than the agent's own. */
+  endpoint?: string;
+  units_source: ReconRequest["unitsSource"];
+  verify: VerifyMode;
+  /** Agents that gave no answer, and files that changed. */
+  faults: string[];
+}
+
+export function recon(request: ReconRequest): Promise<Recon> {
+  const { suite } = request;
+  const name = suite?.config.agent ?? "claude";
+  if (typeof name !== "string")
+    throw new Refusal('recon can keep only claude and codex read-only; set "agent" in the config to one of them');
+  const program = suite ? findRealProgram(suite, name) : findProgram(name);
+  if (!program) throw new Refusal(`recon needs ${name}, which is not on PATH`);
+  return withScratch((scratch) => reconIn(scratch, request, { name, program }));
+}
+
+async function reconIn(
+  scratch: Scratch,
+  request: ReconRequest,
+  agent: Pick<Headless, "name" | "program">,
+): Promise<Recon> {
+  const { checkout, suite, script, signal, timeoutSec } = request;
+  const started_at = new Date().toISOString();
+  const before = await readTree(checkout);
+  const root = realpathSync(await makePrivateCopy(checkout, join(scratch.dir, "code", basename(checkout))));
+  const copied = hashFolder(root);
+  const { place } = bareSandbox(root, suite, scratch);
+  const model = script && (await serveScript(script.turns, { root, home: place.home }));
+  try {
+    const headless = { ...agent, place, scripted: model?.url, timeoutSec, signal };
+    const { secrets, endpoint } = setUp(headless);
+    const redactor = makeRedactor(suite?.config.env.pass ?? []);
+    const faults: string[] = [];
+    const log = (line: string): void => request.log(hideSecrets(line, secrets));
+    const findings = await investigate(request.units, request.verify, teamOf(headless, request.jobs, faults, log));
+
+    const changes = {
+      "the checkout changed meanwhile": differences(before.files, (await readTree(checkout)).files),
+      "an agent changed its copy, so no citation can be trusted": differences(copied, hashFolder(root)),
+    };
+    for (const [what, paths] of Object.entries(changes)) if (paths.length > 0) faults.push(`${what}: ${someOf(paths)}`);
+    if (model?.mismatch()) faults.push(`the rehearsal left its script: ${model.mismatch()}`);
+    if (model?.unplayed().length) faults.push(`turns of the script were never played: ${someOf(model.unplayed())}`);
+    const result: Recon = {
+      ...{ format: 1, scripted: script !== undefined, started_at },
+      ...{ commit: before.commit, uncommitted: before.uncommitted },
+      ...{ agent: agent.name, endpoint: script ? undefined : endpoint },
+      ...{ units_source: request.unitsSource, verify: request.verify, faults, ...findings },
+    };
+    return await mapTexts(hideSecretsIn(result, secrets), redactor.text);
+  } catch (error) {
+    throw error instanceof EnvironmentFault ? new Refusal(error.message) : error;
+  } finally {
+    model?.close();
+  }
+}
+
+function teamOf(headless: Headless, jobs: number, faults: string[], log: Team["log"]): Team {
+  const limit = pLimit(jobs);
+  const text = (name: string): string => readText(join(SHIPPED_PROMPTS, "recon", `${name}.md`)).trim();
+  return {
+    root: headless.place.root,
+    log,
+    ask: (role, name, model, input) =>
+      limit(async () => {
+        if (headless.signal.aborted) return undefined;
+        const title = name === role ? role : `${role} for ${name}`;
+        log(`asking the ${title}`);
+        const prompt = [`# Recon: ${title}`, text("_rules"), text(role), "## Input", JSON.stringify(input, null, 1)];
+        try {
+          return parseAnswer(role, await askHeadless(headless, model, prompt.join("\n\n")));
+        } catch (error) {
+          faults.push(`the ${title} gave no answer: ${messageOf(error)}`);
+          return undefined;
+        }
+      }),
+  };
+}
+
+async function mapTexts<T>(value: T, change: (text: string) => Promise<string>): Promise<T> {
+  if (typeof value === "string") return (await change(value)) as T;
+  if (typeof value !== "object" || value === null) return value;
+  const entries = await Promise.all(
+    Object.entries(value).map(async ([key, item]) => [key, await mapTexts(item, change)]),
+  );
+  return Array.isArray(value) ? (entries.map(([, item]) => item) as T) : Object.fromEntries(entries);
+}
