@@ -28,7 +28,7 @@ for (const [name, schema] of Object.entries(schemas))
 /** Objects stay open, since a later version may add keys within the same `format`. */
 function fromType(path, name) {
   const options = { strict: true, lib: ["lib.es5.d.ts"], types: [], module: ts.ModuleKind.NodeNext };
-  const program = ts.createProgram([join(root, path), join(root, "harness/report/plain.ts")], options);
+  const program = ts.createProgram([join(root, path)], options);
   const checker = program.getTypeChecker();
   const exported = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(join(root, path))));
 

@@ -90,6 +90,10 @@ export interface RunResult {
   warnings: string[];
   /** With the ledger as it was then. */
   verdict: Verdict;
+  /** One line for each gate that missed. */
+  missedGates: string[];
+  /** Failed features that `--allow-broken` leaves out of the exit status. */
+  excused: string[];
 }
 
 /** Flaky features and faults of the environment count as failed. */

@@ -4,14 +4,7 @@ import { type FeatureResult, isFailure, type RunResult, tally } from "../model/r
 import type { Counts } from "../model/verdict.ts";
 import { oneLine, someOf } from "../model/words.ts";
 
-declare module "../model/result.ts" {
-  interface RunResult {
-    /** One line for each gate that missed. */
-    missedGates: string[];
-    /** Failed features that --allow-broken leaves out of the exit status. */
-    excused: string[];
-  }
-}
+const MOST_WARNINGS_SHOWN = 8;
 
 export function findingLine({ level, text }: Finding): string {
   return `${level} - ${oneLine(text)}`;
@@ -23,6 +16,13 @@ export function doctorLines(findings: readonly Finding[]): string[] {
     ...findings.map(findingLine),
     `# doctor: ${problems === 0 ? "worth driving" : `not worth driving, ${problems} problem(s)`}`,
   ];
+}
+
+/** What a run repeats of the doctor. */
+export function warningLines(findings: readonly Finding[]): string[] {
+  const warnings = findings.filter(({ level }) => level === "warn").map(findingLine);
+  const rest = warnings.length - MOST_WARNINGS_SHOWN;
+  return [...warnings.slice(0, MOST_WARNINGS_SHOWN), ...(rest > 0 ? [`warn - ${rest} more in doctor.txt`] : [])];
 }
 
 export function featureLines(feature: FeatureResult): string[] {

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { RunFolder } from "../evidence/folder.ts";
 import { listEntries } from "../evidence/seal.ts";
+import { SURVEY_FILE } from "../evidence/survey.ts";
 import { describeHoles, readSoundLedger } from "../ledger/ledger.ts";
 import { score } from "../ledger/score.ts";
 import { Refusal } from "../model/refusal.ts";
@@ -23,6 +24,8 @@ export interface MergeRequest extends Judging {
 
 /** No feature's name starts with an underscore. */
 const SHARDS_FOLDER = "_shards";
+/** Any shard's copy of these stands for the whole run. */
+const OF_THE_WHOLE = ["doctor.txt", "code.txt", SURVEY_FILE];
 
 /** Makes the shards one run of this checkout, scored against its ledger. */
 export async function merge(request: MergeRequest): Promise<FinishedRun> {
@@ -80,6 +83,6 @@ function copyEvidence({ dir, index }: Shard, evidence: RunFolder): void {
     if (path === PAGE_FILE) continue;
     const content = readFileSync(join(dir, path));
     evidence.write(path.includes("/") ? path : `${SHARDS_FOLDER}/${index}/${path}`, content);
-    if (index === 1 && ["doctor.txt", "code.txt"].includes(path)) evidence.write(path, content);
+    if (OF_THE_WHOLE.includes(path)) evidence.write(path, content);
   }
 }

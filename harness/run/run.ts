@@ -10,7 +10,7 @@ import { Refusal } from "../model/refusal.ts";
 import { type FeatureResult, isFailure, type RunResult } from "../model/result.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import { excerpt, oneLine, someOf } from "../model/words.ts";
-import { doctorLines, featureLines, findingLine } from "../report/plain.ts";
+import { doctorLines, featureLines, warningLines } from "../report/plain.ts";
 import { buildTree } from "../sandbox/build.ts";
 import { type Scratch, withScratch } from "../sandbox/scratch.ts";
 import { makeStage } from "../sandbox/stage.ts";
@@ -66,8 +66,7 @@ async function runIn(scratch: Scratch, request: RunRequest): Promise<FinishedRun
     log.push(oneLine(line));
     view.line(oneLine(line));
   };
-  const warnings = examination.findings.filter(({ level }) => level === "warn").map(findingLine);
-  for (const line of [...warnings, ...request.notes]) announce(await redactor.text(line));
+  for (const line of [...warningLines(examination.findings), ...request.notes]) announce(await redactor.text(line));
   const isExcused = (result: FeatureResult): boolean =>
     Boolean(request.allowBroken) &&
     knownDefects([result], computeVerdict({ rows: ledger.rows, features: [result], proof: suite.config.proof }))
@@ -80,6 +79,7 @@ async function runIn(scratch: Scratch, request: RunRequest): Promise<FinishedRun
     redactor,
     rows: ledger.rows,
     commit: before.commit,
+    files: before.files,
     announce,
     onStart: (feature) => view.started(feature.name),
     onFinish(result) {

@@ -102,8 +102,8 @@ t.test("a run that did not get through is green nowhere", async (t) => {
   const stopped = await started.done;
   const { html, junit, tap, markdown } = await reportsOf(slow, stopped);
   t.equal(stopped.status, 130);
-  t.match(html, /<header class="bad">[^]*<h1>Interrupted/);
-  t.match(markdown, /^## ❌ Interrupted[^]*### Not run/);
+  t.match(html, /<header class="bad">[\s\S]*<h1>Interrupted/);
+  t.match(markdown, /^## ❌ Interrupted[\s\S]*### Not run/);
   t.match(readTap(tap).totals, { ok: false, bailout: /interrupted.*not run: .*c/ });
   t.equal(readXml(junit)("error").length, 1);
   t.equal(junit, slow.read("../junit.xml"));
@@ -123,7 +123,7 @@ t.test("a summary of very many failures stays within GitHub's limit", async (t) 
   const claims = Array(50).fill({ ok: false, text: "<".repeat(8000), rows: [], detail: "<".repeat(4000) });
   const markdown = renderMarkdown({ ...run.result(), features: Array(500).fill({ ...run.feature("noisy"), claims }) });
   t.ok(Buffer.byteLength(markdown) < 1024 * 1024);
-  t.match(markdown, /### Failed \(500\)[^]*- and \d+ more in report.html/);
+  t.match(markdown, /### Failed \(500\)[\s\S]*- and \d+ more in report.html/);
 });
 
 t.test("on GitHub Actions a failed check is annotated and the summary is appended", async (t) => {

@@ -65,7 +65,7 @@ t.test("the page in Chromium", withChromium, async (t) => {
     for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
     const claim = page.locator(".claim:target");
     await claim.locator("summary:focus").waitFor();
-    t.match(await claim.innerText(), /it works[^]*\$ echo .*exit 0[^]*from the product/);
+    t.match(await claim.innerText(), /it works[\s\S]*\$ echo .*exit 0[\s\S]*from the product/);
     t.equal(await linkedFile(claim.getByRole("link", { name: "a #1?.txt", exact: true })), "hello\n");
     t.match(await linkedFile(claim.getByRole("link", { name: "transcript.txt", exact: true })), "ok - it works");
   });
@@ -95,7 +95,7 @@ t.test("the page in Chromium", withChromium, async (t) => {
     const talk = await sessionSuite(t).verifyWith({ env: { VERIFY_REAL_SESSION: "1" } }, "run");
     const page = await open(t, join(talk.evidence, "report.html"));
     await page.locator("#feature-talk > summary").press("Enter");
-    t.match(await page.locator(".timeline").innerText(), /message note <b>milk<\/b>[^]*ok step 1[^]*ok health/);
+    t.match(await page.locator(".timeline").innerText(), /message note <b>milk<\/b>[\s\S]*ok step 1[\s\S]*ok health/);
     t.match(await linkedFile(page.getByRole("link", { name: /^pane: / }).last()), "noted");
     t.match(await linkedFile(page.getByRole("link", { name: /^record: / }).last()), "heard");
   });
@@ -147,7 +147,7 @@ t.test("the page in Chromium", withChromium, async (t) => {
       /^held$/,
     ]);
     t.equal(await page.locator('a[href="./change/noisy/transcript.txt"]').count(), 1);
-    t.match(await page.locator("body").innerText(), /<i>main<\/i>[^]*bin\/<lonely>/);
+    t.match(await page.locator("body").innerText(), /<i>main<\/i>[\s\S]*bin\/<lonely>/);
     await page.setViewportSize({ width: 320, height: 640 });
     t.notOk(await overflows(page));
   });

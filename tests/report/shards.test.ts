@@ -61,6 +61,7 @@ t.test("archives from other machines merge into the run that one machine gives",
   t.same(merged.result().verdict, whole.result().verdict);
   t.same(merged.result().warnings, []);
   for (const name of NAMES) t.equal(merged.kept(`${name}/note`), "kept\n");
+  t.equal(merged.kept("files.json"), whole.kept("files.json"));
   t.match(merged.kept("_shards/2/run.log"), "# shard 2/2: ");
   t.equal(readXml(collector.read("junit.xml"))("testcase").length, 4);
   t.has(await collector.verify("verdict"), { status: 0, lines: whole.lines.slice(-3, -1) }, "it is of this code");
@@ -69,7 +70,8 @@ t.test("archives from other machines merge into the run that one machine gives",
   collector.write({ "new-code": "" });
   t.match(await collector.verify("verdict"), { status: 2, stderr: /code has changed/ });
   t.match((await collector.verify("merge", one, two, three)).stdout, /warn - this checkout has other files/);
-  collector.commit();
+  collector.git("add", "new-code");
+  collector.git("commit", "--message", "More");
   t.match(await collector.verify("merge", one, two, three), { status: 2, stderr: /drove different code/ });
 });
 
@@ -108,8 +110,8 @@ t.test("merge refuses what is not all of one run", async (t) => {
   await refused([one, two, await thirdOfOther()], /shard 3\/3 .* different code \(uncommitted: stray\)/);
   other.write({ "verification/c.verify.sh": 'echo "ok - easier"' });
   await refused([one, two, await thirdOfOther()], /shard 3\/3 .* checks or configs differ/);
-  other.commit();
-  await refused([one, two, await thirdOfOther()], /shard 3\/3 .* different code: commits/);
+  const commit = other.commit();
+  await refused([one, two, await thirdOfOther()], `and ${commit}; run all shards alike`);
 
   // With d the slowest in its baseline, the first shard takes d in place of a.
   const slow = anotherMachine(t, product);

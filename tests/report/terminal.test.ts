@@ -10,7 +10,7 @@ const COLOUR = "\x1b[3";
 async function inTerminal(t, env) {
   const product = suiteOf(t, {
     "fine.sh": 'echo "ok - a folded claim"',
-    "wrong.sh": `. "$VERIFY_LIB"; run echo "what it said"; echo "not ok - it is wrong"; printf 'noise \\033[2J\\a\\n'`,
+    "wrong.sh": `. "$VERIFY_LIB"; run echo "what it said"; echo "not ok - it is wrong"; printf 'noise \\a\\033[2J\\n'`,
     "waits.sh": 'until [ -e "$VERIFY_ROOT/../go" ]; do sleep 0.05; done; echo "ok - let go"',
   });
   const sockets = mkdtempSync("/tmp/verify-tty-");
@@ -40,7 +40,7 @@ t.test("a terminal gets progress, folded passes and failures in full; the log st
   const { product, screen, coloured } = await inTerminal(t, {});
   t.match(screen, /✓ fine passed 1 claim/);
   t.notMatch(screen, /a folded claim|running \d/);
-  t.match(screen, /✗ wrong failed.*\n +not ok - it is wrong\n.*\$ echo .*\n.*what it said\n[^]*noise \\x07\n/);
+  t.match(screen, /✗ wrong failed.*\n +not ok - it is wrong\n.*\$ echo .*\n.*what it said\n[\s\S]*noise \\x07\n/);
   t.match(screen, "rerun: verify run wrong --suite 'my product'\n");
   t.match(screen, /verification: 2 passed, 1 failed, 0 skipped\nproven .*\nexercised .*\n# evidence: .*\nstatus 1/);
   t.ok(coloured.includes(COLOUR));

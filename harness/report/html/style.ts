@@ -83,7 +83,7 @@ summary { cursor: pointer } summary::marker { color: var(--dim); font-size: .8em
 .controls { display: flex; flex-wrap: wrap; gap: .5rem 1rem; align-items: center; margin-bottom: .6rem }
 label { display: flex; align-items: center; gap: .4rem; white-space: nowrap } label:first-child { flex: 1 1 18rem }
 input, select, button { padding: .4rem .6rem; font: inherit; color: inherit; background: var(--panel); border: 1px solid var(--empty); border-radius: 6px }
-::placeholder { color: var(--dim) }
+input::placeholder { color: var(--dim) }
 input { flex: 1; min-width: 0 } button { margin-top: .6rem; cursor: pointer }
 table { width: 100%; table-layout: fixed; border-spacing: 0; font-size: .9rem }
 th, td { padding: .5rem 1rem; text-align: left; vertical-align: top } th { color: var(--dim); font-weight: 600 }
