@@ -76,7 +76,7 @@ export async function attemptFeature(bench: Bench, feature: Feature, folder: str
   for (const id of new Set(log.claims.flatMap((claim) => claim.unearned ?? [])))
     log.add({ type: "note", text: `no claim earns ${id}: its script was seen not to run` });
 
-  const result = await redactResult(bench.redactor, {
+  const clear: FeatureResult = {
     name: feature.name,
     ...judgeCheck(withHealth(feature, ran, log), log.claims, log.overflowed, bench.rowIds),
     grade: gradeOf(feature, bench.sessions),
@@ -90,7 +90,8 @@ export async function attemptFeature(bench: Bench, feature: Feature, folder: str
     standIns: [...log.standIns],
     ran: ran.reached && observer.listed(ran.reached),
     session: ran.session,
-  });
+  };
+  const result = await redactResult(bench.redactor, clear, bench.rowIds);
   const head = `# ${feature.name}\n# run ${new Date().toISOString()}\n# code ${bench.commit ?? "no commit"}\n\n`;
   const reason = result.fault ?? result.skip?.reason;
   const tail = `\nresult: ${feature.name} ${result.outcome}${reason ? ` (${oneLine(reason)})` : ""}\n`;

@@ -4,6 +4,7 @@ import type { Redactor } from "../evidence/redact.ts";
 import { listEntries } from "../evidence/seal.ts";
 import { LIMITS, megabytes } from "../model/limits.ts";
 import { codeOf, messageOf } from "../model/refusal.ts";
+import { someOf } from "../model/words.ts";
 
 export const TRANSCRIPT_FILE = "transcript.txt";
 
@@ -26,7 +27,10 @@ export async function keepFiles(
           throw new Error(`it is over ${megabytes(LIMITS.keptFileBytes)}`);
         let name = (await redactor.text(path)).replace(/[\p{Cc}\\]/gu, "_");
         while (name.split("/")[0] === TRANSCRIPT_FILE || kept.has(name)) name = `kept-${name}`;
-        write(name, await redactor.bytes(readFileSync(join(from, path))));
+        const dropped: string[] = [];
+        write(name, await redactor.bytes(readFileSync(join(from, path)), (member) => dropped.push(member)));
+        if (dropped.length > 0)
+          warn(`${path} was kept without what cannot be searched for secrets: ${someOf(dropped)}`);
         kept.add(name);
       });
     }
