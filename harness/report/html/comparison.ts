@@ -30,7 +30,7 @@ export function renderComparison(comparison: Comparison): string {
   const present = groups.filter(({ some }) => some.length > 0);
   const has = (word: ComparisonWord): boolean => present.some((group) => group.word === word);
   const isClean = has("proves") && !has("already broken") && !has("not compared");
-  const title = present.map(({ word, some }) => `${some.length} ${word}`).join(", ") || "Nothing was compared";
+  const title = present.map(({ word, some }) => counted(some.length, word)).join(", ") || "Nothing was compared";
   return page(
     `${title} · ${base.label} and ${change.label}`,
     html`<header class="${has("regressed") ? "bad" : isClean ? "good" : "mixed"}">
@@ -48,6 +48,10 @@ ${
 }
 </main>`,
   );
+}
+
+function counted(count: number, word: ComparisonWord): string {
+  return `${count} ${count === 1 ? word : word.replace("proves", "prove")}`;
 }
 
 function sideSummary(name: SideName, { label, commit, counts }: Side): Html {

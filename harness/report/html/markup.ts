@@ -41,10 +41,11 @@ export function block(text: string | undefined): Content {
   return text !== undefined && text.trim() !== "" && html`<pre tabindex="0">${text.trimEnd()}</pre>`;
 }
 
-/** The first few items, and a line that counts the rest. */
-export function shortList<T>(items: readonly T[], most: number, render: (item: T) => Content, more = "more"): Html {
-  const rest = items.length - most;
-  return html`<ul>${items.slice(0, most).map((item) => html`<li>${render(item)}</li>`)}${
-    rest > 0 && html`<li class="dim">and ${rest} ${more}</li>`
-  }</ul>`;
+/** The first few items, and the rest folded. */
+export function shortList<T>(items: readonly T[], most: number, render: (item: T) => Content): Html {
+  const list = (some: readonly T[]): Html => html`<ul>${some.map((item) => html`<li>${render(item)}</li>`)}</ul>`;
+  const rest = items.slice(most);
+  const folded =
+    rest.length > 0 && html`<details><summary class="dim">${rest.length} more</summary>${list(rest)}</details>`;
+  return html`${list(items.slice(0, most))}${folded}`;
 }

@@ -76,11 +76,11 @@ function glance({ features, verdict, missedGates, notRun, warnings }: RunResult)
 function card<T>(tone: Tone, title: string, items: readonly T[], render: (item: T) => Content): Content {
   return (
     items.length > 0 &&
-    html`<section class="card ${tone}"><h2>${title} <small>${items.length}</small></h2>${shortList(items, MOST_AT_A_GLANCE, render, "more below")}</section>`
+    html`<section class="card ${tone}"><h2>${title} <small>${items.length}</small></h2>${shortList(items, MOST_AT_A_GLANCE, render)}</section>`
   );
 }
 
-function about({ command, checkout, suite, platform, verdict, notRun, warnings }: RunResult): Html {
+function about({ command, checkout, suite, platform, verdict }: RunResult): Html {
   const facts: [string, string | undefined][] = [
     ["Checkout", checkout.root],
     ["Commit", checkout.commit],
@@ -88,8 +88,6 @@ function about({ command, checkout, suite, platform, verdict, notRun, warnings }
     ["Suite", suite.root === checkout.root ? undefined : describeCommit(suite)],
     ["Platform", platform],
     ["Made by", `verify ${command}`],
-    ["Not run", notRun.join(", ")],
-    ["Warnings", warnings.join("; ")],
     ["Marked broken, and held", verdict.mended.join(", ")],
     ["Could be recorded", verdict.recordable.join(", ")],
   ];

@@ -19,6 +19,7 @@ ul { list-style: none; padding: 0 }
 main > section { margin-top: 1.75rem }
 a { color: var(--link); text-underline-offset: .15em; text-decoration-color: color-mix(in srgb, currentColor 40%, transparent) }
 :focus-visible { outline: 2px solid var(--link); outline-offset: 2px }
+section:focus-visible { outline: none }
 [id] { scroll-margin-top: 1rem }
 tr:target, .claim:target { background: color-mix(in srgb, var(--link) 10%, transparent) }
 code, pre, time, .id, .lines { font-family: var(--mono); font-size: .85rem }
@@ -63,6 +64,7 @@ span.held { color: var(--good); font-weight: 600 } .failed { color: var(--bad); 
 .legend { display: flex; flex-wrap: wrap; gap: .3rem 1.25rem; margin-top: .5rem; padding-top: .6rem; border-top: 1px solid var(--line); font-size: .9rem }
 .legend a { display: flex; align-items: center; gap: .4rem }
 
+.cards summary { padding: .1rem 0 }
 summary { cursor: pointer } summary::marker { color: var(--dim); font-size: .8em }
 .feature { margin-bottom: .4rem } .feature > summary { padding: .5rem 1rem } .feature > summary b { margin: 0 .3rem }
 .feature > div { padding: .5rem 1rem .8rem; border-top: 1px solid var(--line) }
@@ -89,6 +91,7 @@ table { width: 100%; table-layout: fixed; border-spacing: 0; font-size: .9rem }
 th, td { padding: .5rem 1rem; text-align: left; vertical-align: top } th { color: var(--dim); font-weight: 600 }
 td, .pairs th { border-top: 1px solid var(--line) }
 #behaviors th:first-child { width: 13rem } td .id { display: block }
+.pairs th:first-child { width: 26% }
 .sides { display: grid; grid-template-columns: 1fr 1fr; gap: 1rem 2rem; margin-top: .8rem } .sides .fraction { margin: 0 }
 .differs { background: color-mix(in srgb, var(--link) 6%, transparent) }
 
