@@ -55,9 +55,10 @@ span.held { color: var(--good); font-weight: 600 } .failed { color: var(--bad); 
 .blocked-here { background: repeating-linear-gradient(135deg, var(--fill-mixed) 0 2px, transparent 2px 4px); box-shadow: inset 0 0 0 1px var(--fill-mixed) }
 .broken { background: var(--fill-bad); color: #fff; font: 700 12px/16px system-ui; text-align: center; text-decoration: none }
 .squares .broken::before, .legend .broken::before { content: "✗" }
-#picture .panel { padding: .8rem 1rem }
-.source { display: grid; grid-template-columns: 13.5rem 1fr; gap: 0 1rem; align-items: center; padding: .3rem 0 }
-.source > a { display: flex; justify-content: space-between; align-self: start; gap: .5rem }
+#picture .panel { display: grid; grid-template-columns: max-content 1fr; gap: 0 1rem; padding: .8rem 1rem }
+.source, .legend { grid-column: 1 / -1 }
+.source { display: grid; grid-template-columns: subgrid; align-items: center; padding: .3rem 0 }
+.source > a { display: flex; justify-content: space-between; align-self: start; gap: 1rem }
 .source > a, .legend a { color: inherit; text-decoration: none } .source > a:hover, .legend a:hover { text-decoration: underline }
 .squares { display: flex; flex-wrap: wrap; gap: 3px }
 .squares a, .legend i { width: 16px; height: 16px; border-radius: 3px } .squares a:hover { outline: 2px solid var(--text) }
@@ -98,7 +99,7 @@ td, .pairs th { border-top: 1px solid var(--line) }
 @media (max-width: 44rem) {
   body { padding: .6rem .6rem 3rem } header { padding: .9rem 1rem } h1 { font-size: 1.4rem }
   nav { position: static; flex-wrap: wrap; margin-top: .7rem }
-  .source, .sides, dl { grid-template-columns: 1fr } .source > a { justify-content: start }
+  #picture .panel, .sides, dl { grid-template-columns: 1fr } .source > a { justify-content: start }
   input, select { font-size: 16px }
   thead { display: none } table, tbody, tr, td { display: block }
   tr { padding: .5rem 0 } tr + tr { border-top: 1px solid var(--line) } td { padding: .15rem 1rem; border: 0 }
