@@ -3,10 +3,11 @@ import { basename, extname, join } from "node:path";
 import { globSync } from "tinyglobby";
 import type { Suite } from "../model/suite.ts";
 import { readIfThere } from "./predicates/probes.ts";
-import { escapePattern } from "./predicates/until.ts";
 
 const SKILL_FOLDERS = [".agents/skills", ".claude/skills", "skills"];
 const NOT_A_WORD = /[^\p{L}\p{N}]+/gu;
+/** The / or $ with which an agent is told to load a skill. */
+const COMMAND_MARK = /(?<![a-z0-9])[/$](?=\S)/;
 
 /**
  * A message that names a script or an internal skill does the agent's thinking for it, and the
@@ -30,11 +31,13 @@ export function steeringIn({
       })),
     ),
   ].map(({ words, what }) => ({ words: wordsOf(plain(words)), what }));
+  const internal = skills.filter((skill) => skill.internal).map(({ name }) => ({ name, words: wordsOf(plain(name)) }));
 
   return (say) => {
     const text = plain(say);
     const words = wordsOf(text);
-    const invoked = skills.find(({ name, internal }) => internal && invocationOf(name).test(text));
+    const commands = text.split(COMMAND_MARK).slice(1).map(wordsOf);
+    const invoked = internal.find(({ words }) => commands.some((command) => command.startsWith(words)));
     return phrases.find((phrase) => words.includes(phrase.words))?.what ?? (invoked && `the skill ${invoked.name}`);
   };
 }
@@ -72,9 +75,4 @@ function plain(text: string): string {
 
 function wordsOf(text: string): string {
   return ` ${text.replace(NOT_A_WORD, " ").trim()} `;
-}
-
-function invocationOf(name: string): RegExp {
-  const words = plain(name).split(NOT_A_WORD).map(escapePattern).join("[^\\p{L}\\p{N}]+");
-  return new RegExp(`(?<![\\p{L}\\p{N}])[/$]${words}(?![\\p{L}\\p{N}])`, "u");
 }

@@ -79,17 +79,22 @@ for (const agent of ["claude", "codex"]) {
 
   t.test(`a model that fails ${agent} is a fault of the environment`, withAgents, async (t) => {
     const config = { agent, env: { pass: ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"] } };
-    const product = productWith(t, { refused: [{ ...WRITE, budgetSec: 3600 }] }, { config });
+    const product = productWith(t, { refused: [WRITE] }, { config });
     const alone = await product.verifyWith(offline(product, REAL), "run");
     t.match(alone.feature("refused"), { outcome: "error", fault: `found no login for ${agent}` });
-    const env = { ...REAL.env, ANTHROPIC_API_KEY: "made-up-key-0123456789abcdefghij", OPENAI_API_KEY: "made-up-key" };
+    const env = {
+      ...REAL.env,
+      ANTHROPIC_API_KEY: "made-up-key-0123456789abcdefghij",
+      OPENAI_API_KEY: "made-up-key",
+      VERIFY_SESSION_MODEL: "sonnet",
+    };
     const run = await product.verifyWith(offline(product, { env, model: [] }), "run");
     t.match(run.feature("refused"), { outcome: "error", fault: /^the model could not be used/ }, run.stdout);
   });
 }
 
 t.test("a rehearsal that leaves its script fails and says why; a runaway is stopped", withAgents, async (t) => {
-  const patient = [{ ...WRITE, budgetSec: 3600 }];
+  const patient = [{ ...WRITE, budgetSec: 120 }];
   const files = {
     ...rehearsal("unexpected", [{ name: "greeting", when: "hello" }]),
     ...rehearsal("late", [{ when: "please write", calls: [touch, { run: "sleep 1; echo oops; exit 4" }] }]),

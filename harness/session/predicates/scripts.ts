@@ -8,12 +8,12 @@ const LOG = "scripts.log";
 
 /** Makes every bash script of the session log its start, and returns the `BASH_ENV` that does so. */
 export function logScripts({ scratch }: SessionView, earlier: string | undefined): string {
-  const lines = [
-    `[ ! -f "$0" ] || printf '%s\\t%s\\t%s\\n' "$PWD" "$0" "\${1-}" >>${quote(join(scratch, LOG))}`,
-    ...(earlier ? [`. ${quote(earlier)}`] : []),
-  ];
-  writeFileSync(join(scratch, "on-start.sh"), `${lines.join("\n")}\n`);
-  return join(scratch, "on-start.sh");
+  const hook = join(scratch, "on-start.sh");
+  // `$_` comes last, so that it keeps its value.
+  const note = `builtin printf '%s\\t%s\\t%s\\n%.0s' "\${PWD-}" "$0" "\${1-}" "$_" >>${quote(join(scratch, LOG))}`;
+  // bash expands BASH_ENV as if it stood in double quotes.
+  writeFileSync(hook, `{ [[ ! -f $0 ]] || ${note}; } 2>/dev/null\n${earlier ? `. "${earlier}"\n` : ""}`);
+  return hook.replace(/[\\$`]/g, "\\$&");
 }
 
 /** A bash script of the code under test was started since the message, for more than its usage. */

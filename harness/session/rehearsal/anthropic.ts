@@ -1,4 +1,4 @@
-import { type Answer, newTexts, type ToolResult, type Usage, type Wire } from "./wire.ts";
+import { type Answer, newTexts, requireTool, type ToolResult, type Usage, type Wire } from "./wire.ts";
 
 interface Block {
   type: string;
@@ -18,7 +18,8 @@ const TOOL_TIMEOUT_MS = 600_000;
 /** The Messages API, as Claude Code speaks it. */
 export const anthropic: Wire<Body> = {
   read({ tools = [], messages }, headers) {
-    if (!tools.some(({ name }) => name === TOOL)) return undefined;
+    if (tools.length === 0) return undefined;
+    requireTool(tools, TOOL);
     const answered = messages.findLastIndex(({ role }) => role === "assistant");
     const fresh = messages.slice(answered + 1).filter(({ role }) => answered >= 0 || role === "user");
     const blocks = fresh.flatMap(({ content }) => blocksOf(content));

@@ -1,4 +1,4 @@
-import { type Answer, newTexts, type ToolResult, type Usage, type Wire } from "./wire.ts";
+import { type Answer, newTexts, requireTool, type ToolResult, type Usage, type Wire } from "./wire.ts";
 
 interface Item {
   type?: string;
@@ -10,6 +10,8 @@ interface Item {
 interface Body {
   tools?: { name?: string }[];
   input: Item[];
+  /** A side request asks for an answer in a fixed format. */
+  text?: { format?: object } | null;
 }
 
 const TOOL = "exec_command";
@@ -17,8 +19,9 @@ const YIELD_MS = 30_000;
 
 /** The Responses API, as Codex speaks it. */
 export const openai: Wire<Body> = {
-  read({ tools = [], input }, headers) {
-    if (!tools.some(({ name }) => name === TOOL)) return undefined;
+  read({ tools = [], input, text }, headers) {
+    if (text?.format) return undefined;
+    requireTool(tools, TOOL);
     const answered = input.findLastIndex(({ type, role }) => role === "assistant" || type === "function_call");
     const fresh = input.slice(answered + 1);
     const texts = fresh

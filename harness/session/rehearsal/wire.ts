@@ -24,7 +24,7 @@ export interface Usage {
 
 /** One vendor's API. */
 export interface Wire<Body> {
-  /** Undefined for a side request, such as one for a title, which offers no shell tool. */
+  /** Undefined for a side request, such as one for a title. */
   read(body: Body, headers: IncomingHttpHeaders): Prompt | undefined;
   /** The whole reply, for a request that asks for no stream. */
   whole(answer: Answer, id: string, usage: Usage): object;
@@ -34,4 +34,9 @@ export interface Wire<Body> {
 /** The first request also carries the agent's instructions as messages; only the last is the user's. */
 export function newTexts(texts: string[], isFirstRequest: boolean): string[] {
   return isFirstRequest ? texts.slice(-1) : texts;
+}
+
+export function requireTool(tools: readonly { name?: string }[], wanted: string): void {
+  if (!tools.some(({ name }) => name === wanted))
+    throw new Error(`an agent did not offer the tool ${wanted}, through which a script runs its commands`);
 }

@@ -62,7 +62,7 @@ export async function openTmux({ program, cwd, env, dir, agentNames }: TerminalO
 }
 
 /** Whether the process, or one below it, is one of these programs or an interpreter that runs one. */
-function runsOneOf(pid: number, names: readonly string[]): boolean {
+export function runsOneOf(pid: number, names: readonly string[]): boolean {
   const all = listProcesses();
   const family = all.filter((info) => info.pid === pid);
   for (const parent of family) family.push(...all.filter((info) => info.parent === parent.pid));
