@@ -1,44 +1,91 @@
-// Bundles the harness into dist/. Lazy chunks keep each command's start-up small.
-import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+// Bundles the harness into dist/: the command as one cached script, and the modules that TypeScript checks load.
+import { execFileSync, spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
-const root = join(dirname(process.argv[1]), "..");
-process.chdir(root);
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
-const { outputFiles } = await build({
-  absWorkingDir: root,
-  entryPoints: { verify: "harness/cli/main.ts", worker: "harness/api/worker.ts", api: "harness/api/index.ts" },
+const common = {
+  absWorkingDir: process.cwd(),
   outdir: "dist",
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
   minifySyntax: true,
   minifyWhitespace: true,
-  charset: "utf8",
-  // tsx cannot be bundled. The banner serves the libraries that still call require().
+  // tsx cannot be bundled.
   external: ["tsx"],
-  banner: { js: 'import{createRequire as __require__}from"node:module";const require=__require__(import.meta.url);' },
-  define: { __filename: "import.meta.url" },
   write: false,
   logLevel: "warning",
-});
+};
 
-// Each file is renamed into place, entry points last, so that a second caller never reads half a build.
+const [modules, command] = await Promise.all([
+  build({
+    ...common,
+    entryPoints: { worker: "harness/api/worker.ts", api: "harness/api/index.ts" },
+    format: "esm",
+    splitting: true,
+    banner: { js: 'import{createRequire as __require__}from"node:module";const require=__require__(import.meta.url);' },
+  }),
+  // A cached script has neither import.meta nor import(), so the launcher passes both in.
+  build({
+    ...common,
+    entryPoints: ["harness/cli/main.ts"],
+    format: "cjs",
+    define: { "import.meta.url": "programUrl", __filename: "programUrl" },
+    banner: { js: '(function(require,programUrl,importModule){"use strict";' },
+    footer: { js: "})" },
+    plugins: [
+      {
+        name: "import through the launcher",
+        setup: (bundler) =>
+          bundler.onLoad({ filter: /suite.typescript\.ts$/ }, ({ path }) => ({
+            contents: readFileSync(path, "utf8").replaceAll("import(", "importModule("),
+            loader: "ts",
+          })),
+      },
+    ],
+  }),
+]);
+
+// Pure ASCII, which V8 holds and reads in half the space.
+const source = command.outputFiles[0].text.replace(
+  /[^\0-\x7f]/g,
+  (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+);
+const program = `program-${createHash("sha256").update(source).digest("hex").slice(0, 12)}.js`;
+
+/** Renames into place, so that a second caller never reads half a file. */
+function put(name, content, mode = 0o644) {
+  writeFileSync(`dist/${name}.${process.pid}`, content, { mode });
+  renameSync(`dist/${name}.${process.pid}`, `dist/${name}`);
+}
+
 mkdirSync("dist", { recursive: true });
-const isEntry = (file) => Number(/\/(verify|worker|api)\.js$/.test(file.path));
-for (const file of outputFiles.sort((a, b) => isEntry(a) - isEntry(b))) {
-  writeFileSync(`${file.path}.${process.pid}`, file.contents, { mode: file.text.startsWith("#!") ? 0o755 : 0o644 });
-  renameSync(`${file.path}.${process.pid}`, file.path);
-}
-const fresh = new Set(outputFiles.map((file) => file.path));
+for (const file of modules.outputFiles) put(basename(file.path), file.text);
+put(program, source);
+put(`${program}.cache`, "");
+put("verify.cjs", readFileSync("harness/cli/launch.cjs", "utf8").replace("__PROGRAM__", program), 0o755);
+const fresh = [program, `${program}.cache`, ...modules.outputFiles.map((file) => basename(file.path))];
 for (const name of readdirSync("dist")) {
-  if (name.endsWith(".js") && !fresh.has(join(root, "dist", name))) rmSync(join("dist", name), { force: true });
+  if (/\.(js|cache)$/.test(name) && !fresh.includes(name)) rmSync(`dist/${name}`, { force: true });
 }
+
+// V8 caches the functions that have run, so one check of the example is run first. How it ends does not matter.
+const temp = mkdtempSync(join(tmpdir(), "verify-build-"));
+const warmUp = `const script = require("./dist/verify.cjs");
+  process.on("exit", () => fs.writeFileSync(process.argv[1], script.createCachedData()));`;
+spawnSync(process.execPath, ["-e", warmUp, join(temp, "cache"), "run", "notes", "--suite", "examples/logbook"], {
+  env: { PATH: process.env.PATH, TMPDIR: temp },
+  stdio: "ignore",
+});
+put(`${program}.cache`, readFileSync(join(temp, "cache")));
+rmSync(temp, { recursive: true });
 
 if (process.argv.includes("--types")) {
   rmSync("dist/types", { recursive: true, force: true });

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "../model/package.ts";
@@ -27,11 +26,19 @@ async function main(argv: string[]): Promise<number> {
   return invoke(name, summary, spec, rest);
 }
 
-// `process.exit` would cut piped output short.
-process.exitCode = await main(process.argv.slice(2)).catch((error: unknown) => {
+function fail(error: unknown): number {
   // What the system or git refuses is no bug of ours either.
   const isExpected =
     error instanceof Refusal || codeOf(error)?.match(/^E[A-Z]+$/) || (error as Error)?.name === "GitFailure";
   complain(isExpected ? messageOf(error) : `internal error: ${(error as Error)?.stack ?? error}`);
   return interruptStatus() ?? 2;
-});
+}
+
+// Should the work ever be left hanging, Node ends with this status and not with 0.
+process.exitCode = 2;
+void main(process.argv.slice(2))
+  .catch(fail)
+  .then((status) => {
+    // `process.exit` would cut piped output short.
+    process.exitCode = status;
+  });

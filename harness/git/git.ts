@@ -20,6 +20,8 @@ export async function git(dir: string, ...args: string[]): Promise<string> {
   let status = -1;
   const client = simpleGit({
     baseDir: dir,
+    // By default it stops listening 50 ms after git has exited, and its timer holds up our own exit.
+    completion: { onClose: true, onExit: false },
     // Left alone, simple-git takes a silent non-zero exit for success.
     errors: (error, result) => {
       status = result.exitCode;

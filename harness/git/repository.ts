@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { entriesOf, git } from "./git.ts";
 
@@ -17,12 +17,14 @@ export interface Status {
   uncommitted: string[];
 }
 
-/** The repository that holds `dir`, if there is one. */
+/** The repository that holds `dir`, if there is one. Every command asks, so it is read from disk and not from git. */
 export async function findRepository(dir: string): Promise<Repository | undefined> {
-  if (!hasGitAbove(dir)) return undefined;
-  const answer = await git(dir, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir");
-  const [top = "", gitDir = "", common = ""] = answer.split("\n");
-  return { top, gitDir, linked: resolve(dir, common) !== gitDir };
+  const dotGit = join(dir, ".git");
+  const pointer =
+    statSync(dotGit, { throwIfNoEntry: false })?.isFile() && /^gitdir: (.*)/.exec(readFileSync(dotGit, "utf8"))?.[1];
+  const gitDir = pointer ? resolve(dir, pointer) : dotGit;
+  if (existsSync(join(gitDir, "HEAD"))) return { top: dir, gitDir, linked: existsSync(join(gitDir, "commondir")) };
+  return dirname(dir) === dir ? undefined : findRepository(dirname(dir));
 }
 
 /** Where the path is in each kind of `--porcelain=v2` entry. */
@@ -44,8 +46,4 @@ export async function readStatus(dir: string, { top }: Repository): Promise<Stat
 export function uncommittedDiff(dir: string): Promise<string> {
   // Unlike `git diff`, the plumbing command never refreshes the index.
   return git(dir, "diff-index", "--patch", "--no-ext-diff", "--no-textconv", "--no-color", "HEAD", "--", ".");
-}
-
-function hasGitAbove(dir: string): boolean {
-  return existsSync(join(dir, ".git")) || (dirname(dir) !== dir && hasGitAbove(dirname(dir)));
 }

@@ -1,7 +1,7 @@
 // The same work for each runner. A check makes a fresh home, runs a small script five times, and looks at a file.
 import { fileURLToPath } from "node:url";
 
-export const VERIFY = [process.execPath, fileURLToPath(new URL("../../dist/verify.js", import.meta.url))];
+export const VERIFY = [process.execPath, fileURLToPath(new URL("../../dist/verify.cjs", import.meta.url))];
 export const SCRIPT = '#!/bin/bash\necho "$1" >>"$APP_HOME/log"\n';
 export const HEADER = "id\tsource\tbehavior\tstatus\tref\tevidence\n";
 

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = realpathSync(fileURLToPath(new URL("../..", import.meta.url)));
-export const CLI = join(ROOT, "dist/verify.js");
+export const CLI = join(ROOT, "dist/verify.cjs");
 export const FIRSTMATE = process.env.FIRSTMATE_CHECKOUT;
 /** Options for a test that needs a real firstmate. */
 export const withFirstmate = { skip: FIRSTMATE ? false : "FIRSTMATE_CHECKOUT is not set" };
