@@ -69,3 +69,12 @@ async function commonAncestor(dir: string, one: string, other: string): Promise<
     throw error;
   }
 }
+
+/** The content of a file in a commit, by its path below `dir`. */
+export function textAt(dir: string, commit: string, path: string): Promise<string | undefined> {
+  return git(dir, "cat-file", "blob", `${commit}:./${path}`).catch(() => undefined);
+}
+
+export async function trackedFiles(dir: string): Promise<Set<string>> {
+  return new Set(entriesOf(await git(dir, "ls-files", "-z")));
+}

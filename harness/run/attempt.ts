@@ -67,6 +67,7 @@ export async function attemptFeature(bench: Bench, feature: Feature, folder: str
   const { suite } = bench.stage;
   const log = new CheckLog();
   const skip = sessionSkip(feature, bench.sessions) ?? unmetNeed(feature.needs, suite.checkout, bench.hasProgram);
+  if (!skip && gradeOf(feature, bench.sessions) === "session") await warnIfUnrecordable(bench, feature);
   const ran: Ran = skip
     ? { ending: { kind: "skipped", skip } }
     : await inSandbox(bench, feature, folder, log).catch((error) => ({
@@ -113,6 +114,11 @@ function observerOf(bench: Bench): Promise<Observer> {
   const observer = observers.get(bench) ?? survey();
   observers.set(bench, observer);
   return observer;
+}
+
+async function warnIfUnrecordable({ stage, announce, redactor }: Bench, { name }: Feature): Promise<void> {
+  const why = await (await import("../ledger/published.ts")).whyUnrecordable(stage.suite);
+  if (why) announce(await redactor.text(`warn - the session ${name} could not be recorded as things stand: ${why}`));
 }
 
 async function inSandbox(bench: Bench, feature: Feature, folder: string, log: CheckLog): Promise<Ran> {

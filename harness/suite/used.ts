@@ -1,10 +1,12 @@
-import { relative } from "node:path";
+import { readFileSync } from "node:fs";
+import { join, relative } from "node:path";
 import { differences, type Files } from "../git/tree.ts";
 import { CONFIG_FILE, isWithin } from "../model/paths.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
 import { ignoredBy } from "./code.ts";
+import { readScript } from "./script-text.ts";
 
 export type User = Pick<FeatureResult, "name" | "check" | "grade" | "ran">;
 
@@ -39,7 +41,8 @@ export function changesTo(
   feature: User,
 ): { changed: string[]; added: string[] } {
   const isIgnored = ignoredBy(suite);
-  const present = filesUsed(suite, now, feature);
+  const ran = feature.ran && [...feature.ran, ...gathered(suite, now, feature.ran)];
+  const present = filesUsed(suite, now, { ...feature, ran });
   const changed = [...used.checkout].flatMap(([path, hash]) =>
     now.checkout.get(path) === hash || isIgnored(path) ? [] : path,
   );
@@ -47,6 +50,24 @@ export function changesTo(
     changed: [...differences(used.suite, present.suite), ...changed],
     added: [...present.checkout.keys()].filter((path) => !used.checkout.has(path)),
   };
+}
+
+const globsOf = new Map<string, RegExp[]>();
+
+/** A script that takes in a whole folder, as with `for file in lib/*.sh`, also takes in what is added to it. */
+function gathered({ checkout }: Suite, now: Survey, ran: readonly string[]): string[] {
+  const globs = ran
+    .filter((path) => now.watched.has(path))
+    .flatMap((path) => {
+      const hash = now.checkout.get(path) ?? "";
+      const lines = globsOf.has(hash)
+        ? []
+        : (readFileSync(join(checkout, path), "utf8").match(/^.*\bfor \w+ in .*\*.*/gm) ?? []);
+      if (!globsOf.has(hash)) globsOf.set(hash, readScript(lines.join("\n"), { shell: true }).loops);
+      return globsOf.get(hash) ?? [];
+    });
+  const takenIn = globs.filter((glob) => ran.some((path) => glob.test(`/${path}`)));
+  return [...now.watched].filter((path) => takenIn.some((glob) => glob.test(`/${path}`)));
 }
 
 /** Tells the checkout's paths that are the suite's checks, traces, stand-ins and config. */

@@ -1,0 +1,93 @@
+import { existsSync } from "node:fs";
+import * as z from "zod/mini";
+import { sha256 } from "../evidence/seal.ts";
+import { Refusal } from "../model/refusal.ts";
+import { hasRecordedEvidence, type Row } from "../model/row.ts";
+import type { Suite } from "../model/suite.ts";
+import { parseJson } from "../suite/json.ts";
+import { readText } from "../suite/text.ts";
+import { validate } from "../suite/validate.ts";
+import { replaceFile } from "./edit.ts";
+
+const hashes = z.record(z.string(), z.string());
+
+const receiptSchema = z.looseObject({
+  feature: z.string(),
+  startedAt: z.string(),
+  commit: z.string(),
+  /** The remote-tracking branch that held the commit. */
+  head: z.string(),
+  suiteCommit: z.string(),
+  agent: z.string(),
+  model: z.string(),
+  endpoint: z.string(),
+  terminal: z.string(),
+  standIns: z.array(z.string()),
+  platform: z.string(),
+  seal: z.string(),
+  check: z.string(),
+  rows: hashes,
+  suiteFiles: hashes,
+  files: hashes,
+});
+
+/** What one recorded session rests on. */
+export type Receipt = z.infer<typeof receiptSchema>;
+
+export function readLock({ lockFile, legacy }: Suite): Receipt[] {
+  if (legacy || !existsSync(lockFile)) return [];
+  try {
+    const lock = parseJson(readText(lockFile), lockFile);
+    const format = Number((lock as { format?: unknown } | null)?.format);
+    if (format > 1) throw new Refusal(`${lockFile} has format ${format}, which needs a newer verify`);
+    return validate(z.object({ format: z.literal(1), receipts: z.array(receiptSchema) }), lock, lockFile).receipts;
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.message.endsWith("newer verify")) throw error;
+    throw new Refusal(
+      `${error.message}\nOnly \`verify record\` writes this file: restore it from git, or remove it and record again`,
+    );
+  }
+}
+
+/** Call it while the ledger is locked. A receipt that has no row left goes. */
+export async function writeLock(suite: Suite, receipts: readonly Receipt[]): Promise<void> {
+  const keyOf = ({ feature, startedAt }: Receipt): string => `${feature} ${startedAt}`;
+  const kept = receipts
+    .filter(({ rows }) => Object.keys(rows).length > 0)
+    .sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+  await replaceFile(suite.lockFile, `${JSON.stringify({ format: 1, receipts: kept }, null, 2)}\n`);
+}
+
+export function sortedHashes(entries: Iterable<[string, string]>): Record<string, string> {
+  return Object.fromEntries([...entries].sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+export function withoutRows(receipts: readonly Receipt[], ids: readonly string[]): Receipt[] {
+  return receipts.map((receipt) => ({
+    ...receipt,
+    rows: sortedHashes(Object.entries(receipt.rows).filter(([id]) => !ids.includes(id))),
+  }));
+}
+
+/** A receipt counts only for a row that still reads as `record` left it. */
+export function receiptOf(row: Row, receipts: readonly Receipt[]): Receipt | undefined {
+  if (row.status !== "proven" || !hasRecordedEvidence(row)) return undefined;
+  return receipts.find(
+    ({ rows, feature, commit }) =>
+      Object.hasOwn(rows, row.id) && feature === row.ref && row.evidence.startsWith(`${commit} `),
+  );
+}
+
+export function hashRow({ source, behavior }: Pick<Row, "source" | "behavior">): string {
+  return sha256(`${source}\t${behavior}`);
+}
+
+/** Drops what a receipt says of rows that were removed or set back by hand. */
+export function withoutOrphans(receipts: readonly Receipt[], rows: readonly Row[]): Receipt[] {
+  const standing = new Set(rows.filter((row) => receiptOf(row, receipts)).map(({ id }) => id));
+  const ids = receipts.flatMap((receipt) => Object.keys(receipt.rows));
+  return withoutRows(
+    receipts,
+    ids.filter((id) => !standing.has(id)),
+  );
+}
