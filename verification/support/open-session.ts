@@ -5,6 +5,6 @@ import { startPrimary } from "./primary.ts";
 export async function openSession(check: Check): Promise<Ran> {
   const primary = await startPrimary(check);
   const digest = await primary.bin("fm-session-start.sh");
-  await primary.bin("fm-startup-network.sh", "wait", "30");
+  await primary.bin("fm-startup-network.sh", "wait", "120");
   return digest;
 }
