@@ -23,6 +23,8 @@ const FRAGMENTS = new Map([["git", "_common-git.md"]]);
 const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
 const SWITCH = { on: ["true", "yes", "1"], off: ["false", "no", "0", ""] };
 
+const fragmentsRead = new Map<string, string>();
+
 class NoFrontMatter extends Refusal {}
 
 export function promptNames(suite: Suite | undefined): string[] {
@@ -104,7 +106,8 @@ function parse(file: string): { fields: Map<string, string>; body: string } {
 function readFragment(suite: Suite | undefined, name: string): string {
   const file = winner(suite, name);
   if (!file) throw new Refusal(`the fragment ${name} is missing from ${foldersOf(suite).join(" and ")}; restore it`);
-  const text = readLines(file).trim();
+  const text = fragmentsRead.get(file) ?? readLines(file).trim();
+  fragmentsRead.set(file, text);
   if (text === "") throw new Refusal(`the fragment ${file} is empty; write its rules, or remove the file`);
   return text;
 }
