@@ -1,7 +1,6 @@
-import { execFile } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { promisify } from "node:util";
+import { execa } from "execa";
 import { GitFailure } from "./git.ts";
 import { readTree, type Tree } from "./tree.ts";
 
@@ -93,7 +92,7 @@ function isolatedGit(cwd: string, args: string[], config = "/dev/null"): Promise
     GIT_CONFIG_GLOBAL: config,
     ...Object.fromEntries(identity),
   };
-  return promisify(execFile)("git", [...SETTINGS, ...args], { cwd, env, maxBuffer: 2 ** 28 }).catch((error) => {
-    throw new GitFailure(`a private copy could not be made: ${error.message.trim()}`, 1);
+  return execa("git", [...SETTINGS, ...args], { cwd, env, extendEnv: false, stdin: "ignore" }).catch((error) => {
+    throw new GitFailure(`a private copy could not be made: ${error.message}`, 1);
   });
 }
