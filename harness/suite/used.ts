@@ -70,9 +70,10 @@ function gathered({ checkout }: Suite, now: Survey, ran: readonly string[]): str
   return [...now.watched].filter((path) => takenIn.some((glob) => glob.test(`/${path}`)));
 }
 
-/** Tells the checkout's paths that are the suite's checks, traces, stand-ins and config. */
+/** Tells the checkout's paths that are the suite's checks, traces, stand-ins, ledger, lock and config. */
 export function suitePathsIn(suite: Suite, survey: Survey): (path: string) => boolean {
-  const places = [suite.checksDir, suite.tracesDir, suite.standInsDir, `${suite.configDir}/${CONFIG_FILE}`].flatMap(
+  const { checksDir, tracesDir, standInsDir, ledgerFile, lockFile, configDir } = suite;
+  const places = [checksDir, tracesDir, standInsDir, ledgerFile, lockFile, join(configDir, CONFIG_FILE)].flatMap(
     (place) => placeIn(suite, survey, place) ?? [],
   );
   return (path) => places.some((place) => path === place || path.startsWith(`${place}/`));

@@ -1,0 +1,167 @@
+import { appendFileSync, existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import t from "tap";
+import { row } from "../support/verify.ts";
+import { REAL, sessionProduct, TRACE } from "./session-product.ts";
+
+function refuser(t, product) {
+  return async (reason, ...args) => {
+    const before = product.ledger();
+    const { status, stderr } = await product.verify("record", ...args);
+    t.match({ status, stderr }, { status: 2, stderr: reason }, String(reason));
+    t.ok(product.ledger() === before && !existsSync(join(product.dir, "verify/behaviors.lock")), "nothing is written");
+  };
+}
+
+t.test("a session gets a receipt, once, and only a newer one replaces it", async (t) => {
+  const product = sessionProduct(t);
+  const commit = product.git("rev-parse", "HEAD");
+  const first = await product.talk("--archive", join(product.base, "first.tgz"));
+  t.equal(first.status, 0, first.stdout);
+  t.notMatch(first.stdout, "could not be recorded");
+  const recorded = await product.verify("record");
+  t.equal(recorded.lines.at(-1), "proven 3 of 5 behaviors; 2 unproven; 0 broken; 0 blocked here");
+  t.equal((await product.verify("verdict")).lines[0], recorded.lines.at(-1), "the two totals agree");
+  t.match(
+    product.ledger(),
+    `\tproven\ttalk\t${commit} held through step 1, health clean; ${first.evidence}; was broken: #7\n`,
+  );
+  t.match(product.ledger(), `holds.\tproven\ttalk\t${commit} held through step 2, health clean; ${first.evidence}\n`);
+
+  const [ledger, lock] = [product.ledger(), product.lock()];
+  const { format, receipts } = JSON.parse(lock);
+  t.equal(format, 1);
+  t.match(receipts, [
+    {
+      commit,
+      suiteCommit: commit,
+      head: "origin/main",
+      agent: /^agent \w+/,
+      endpoint: "default",
+      seal: /^\w{64}$/,
+      platform: process.platform,
+    },
+  ]);
+  t.same(Object.keys(receipts[0].files), [
+    "INSTRUCTIONS.md",
+    "bin/save",
+    "lib/notes.sh",
+    "parts/first.sh",
+    "tools/agent",
+    "verify/features/talk.md",
+  ]);
+  t.same(Object.keys(receipts[0].suiteFiles), ["verify.config.json", "verify/traces/talk.json"]);
+  t.notMatch(lock, /"\/|t-\w{6}/, "it holds no path of this machine");
+
+  t.equal((await product.verify("record", join(product.base, "first.tgz"))).status, 0);
+  t.same([product.ledger(), product.lock()], [ledger, lock], "twice is the same as once");
+
+  const second = await product.talk();
+  t.notMatch(second.stdout, "could not be recorded", "the ledger and the lock are not uncommitted code");
+  t.match((await product.verify("record")).stdout, "save: proven -> proven, recorded anew");
+  t.same(
+    JSON.parse(product.lock()).receipts.map(({ startedAt }) => startedAt),
+    [second.result().startedAt],
+  );
+  t.match(await product.verify("record", first.evidence), { status: 2, stderr: /a newer session is recorded/ });
+  t.match(product.ledger(), second.evidence);
+
+  await product.verify("mark", "save", "broken", "--ref", "#8");
+  t.same(
+    Object.keys(JSON.parse(product.lock()).receipts[0].rows),
+    ["constructor", "feature-talk"],
+    "mark drops a receipt",
+  );
+});
+
+t.test("a result that does not hold up is refused", async (t) => {
+  const product = sessionProduct(t);
+  const refuses = refuser(t, product);
+  const { evidence } = await product.talk();
+  const step = (values) => (feature) => Object.assign(feature.session.steps[1], values);
+  const cases: [RegExp, (feature: any, result: any) => unknown][] = [
+    [/it was a rehearsal/, (feature) => Object.assign(feature, { grade: "rehearsal" })],
+    [/scripted model proves nothing/, (feature) => Object.assign(feature.session, { endpoint: "scripted" })],
+    [/did not pass: error \(no login\)/, (feature) => Object.assign(feature, { outcome: "error", fault: "no login" })],
+    [/was interrupted/, (_, result) => Object.assign(result, { state: "interrupted" })],
+    [/health check missed/, (feature) => Object.assign(feature.session.health, { ok: false })],
+    [/no health check/, (feature) => Object.assign(feature, { session: undefined })],
+    [/played 1 steps, and .* has 2/, (feature) => feature.session.steps.pop()],
+    [/step 2 did not hold/, step({ ok: false })],
+    [/step 2 has no time/, step({ ms: -1 })],
+    [/step 2 took 32001 ms, over its budget/, step({ ms: 32_001 })],
+    [/step 2 has a budget that differs/, step({ ms: 90_000, budgetSec: 100 })],
+    [/step 2 has a message that differs/, step({ say: "run the save script on eggs" })],
+    [/step 2 has a condition that differs/, step({ until: "file.exists:notes" })],
+    [/step 2 has a forbidden condition that differs/, step({ never: "file.exists:x" })],
+    [/step 2 has a list of rows that differs/, step({ rows: ["idle"] })],
+    [/names the row idle, which .* does not prove/, (feature) => feature.claims[0].rows.push("idle")],
+    [
+      /there is no verify\/traces\/twin.json at/,
+      (feature) => Object.assign(feature, { check: "verify/traces/twin.json" }),
+    ],
+    [/changed during the run/, (_, result) => result.changedByRun.push("bin/save")],
+    [/this clone lacks it/, (_, result) => Object.assign(result.checkout, { commit: "a".repeat(40) })],
+  ];
+  await Promise.all(cases.map(([reason, change]) => refuses(reason, product.variant(evidence, change))));
+
+  const ledger = product.ledger();
+  product.write({ "verify/behaviors.tsv": ledger.replace(row("constructor"), "") });
+  await refuses(/the row constructor, which the ledger does not have/);
+  product.write({ "verify/behaviors.tsv": ledger });
+
+  const intact = product.variant(evidence, step({ ms: 32_000 }));
+  appendFileSync(join(evidence, "result.json"), " ");
+  await refuses(/seal .* is broken: result.json was changed/);
+  rmSync(join(evidence, "SHA256SUMS"));
+  await refuses(/SHA256SUMS is missing/);
+  t.equal((await product.verify("record", intact)).status, 0, "a copy with no fault is taken");
+});
+
+t.test("the code must be committed and pushed, and run says so first", async (t) => {
+  const product = sessionProduct(t);
+  const refuses = refuser(t, product);
+  product.git("switch", "--quiet", "--create", "topic");
+  product.write({
+    "verify/traces/talk.json": { ...TRACE, steps: [{ ...TRACE.steps[0], say: "some milk" }, TRACE.steps[1]] },
+  });
+  const dirty = await product.talk();
+  t.match(dirty.stdout, /warn - the session talk could not be recorded.*uncommitted[\s\S]*# watch talk/);
+  await refuses(/uncommitted changes in its code \(verify\/traces\/talk.json\)/);
+
+  product.commit();
+  await refuses(/uncommitted changes/);
+  const { evidence, stdout } = await product.talk();
+  t.match(stdout, /warn - the session talk could not be recorded.*origin\/main does not contain/);
+  await refuses(/origin\/main does not contain the commit \w{7}; push it/);
+  await refuses(/unknown remote-tracking branch "topic"/, "--head", "topic");
+
+  product.commit("Later");
+  product.git("push", "--quiet", "origin", "topic");
+  product.git("clone", "--quiet", "--depth=1", "--branch=topic", `file://${product.base}/origin.git`, "../shallow");
+  await refuses(/this clone is shallow, so deepen it/, evidence, "--head", "origin/topic", "--checkout", "../shallow");
+  t.equal((await product.verify("record", "--head", "origin/topic")).status, 0);
+  t.equal(JSON.parse(product.lock()).receipts[0].head, "origin/topic");
+});
+
+t.test("a failure shows through a receipt, and beside a lucky pass", async (t) => {
+  const agent = { command: ["tools/agent"], ready: "^> $" };
+  const product = sessionProduct(t, {
+    "verify.config.json": { suite: "verify", proof: "session", env: { pass: ["DEAF"] }, agent },
+    "verify/traces/talk.json": {
+      feature: "talk",
+      proves: { save: 1, idle: 1 },
+      steps: [{ ...TRACE.steps[0], budgetSec: 3 }],
+    },
+  });
+  const failed = await product.verifyWith({ env: { ...REAL.env, DEAF: "1" } }, "run", "talk");
+  await refuser(t, product)(/did not pass: failed/);
+  await product.talk();
+  t.match((await product.verify("record")).stdout, "warn - talk failed in 1 other run of the same code");
+  t.match(
+    product.ledger(),
+    row("idle", "unproven", "#1", "bin:idle"),
+    "a script that the agent never ran is not proven",
+  );
+  t.match((await product.verify("verdict", failed.evidence)).lines[0], /^proven 0 of 5 .* 3 broken/);
+});
