@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import t from "tap";
 import { COMMANDS } from "../../harness/cli/catalog.ts";
 import { promptNames, resolvePrompt } from "../../harness/guide/prompts.ts";
 import { installSkill } from "../../harness/guide/skill.ts";
-import { ROOT, suiteOf, workspace } from "../support/verify.ts";
+import { CLI, ROOT, suiteOf, workspace } from "../support/verify.ts";
 
 const FLIGHTDECK = process.env.FLIGHTDECK_CHECKOUT;
 const shipped = (path) => readFileSync(join(ROOT, path), "utf8").trim();
@@ -111,7 +111,7 @@ t.test("a missing fragment is named", async (t) => {
     cpSync(join(ROOT, part), join(base, part), { recursive: true });
   rmSync(join(base, "prompts/_common-git.md"));
   const show = () =>
-    execFileSync(process.execPath, ["dist/verify.js", "prompt", "commit"], { cwd: base, env, stdio: "pipe" });
+    execFileSync(process.execPath, [relative(ROOT, CLI), "prompt", "commit"], { cwd: base, env, stdio: "pipe" });
   t.throws(show, /the fragment _common-git.md is missing/);
 });
 
