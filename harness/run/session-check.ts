@@ -55,6 +55,8 @@ export async function runSessionCheck(job: Job, { mode, maxTokens }: SessionOpti
     ...{ stage, sandbox, emit, announce, script, maxTokens, placeholders },
     profile: rules.profile,
     feature: feature.name,
+    // A trace has budgets in place of the config's timeout, but one given on the command line holds.
+    timeoutSec: plan && job.timeoutSec !== suite.config.timeoutSec ? job.timeoutSec : undefined,
     project: plan?.project ?? DEFAULT_PROJECT,
     signal: AbortSignal.any([job.signal, over.signal]),
   };

@@ -31,6 +31,8 @@ export interface SessionRequest {
   /** With it, the session is a rehearsal. */
   script?: Script;
   maxTokens?: number;
+  /** A limit on the whole, beside the budgets of its steps. */
+  timeoutSec?: number;
   signal: AbortSignal;
   emit(event: CheckEvent): void;
   announce(line: string): void;

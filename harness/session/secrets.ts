@@ -3,18 +3,22 @@ import { join } from "node:path";
 
 /** A screen wraps and cuts a long key, so every piece of this length counts. */
 const PIECE = 12;
+const LONG_WORD = /[!-~]{12,}/g;
 const SHORTEST = 6;
 
 /** Hides a login in text. The length stays, so that an archive stays readable. */
 export function hideSecrets(text: string, secrets: readonly string[]): string {
-  const pieces = new Set(secrets.filter(({ length }) => length >= SHORTEST).flatMap(piecesOf));
-  const spans: [number, number][] = [];
-  for (const piece of pieces)
-    for (let at = text.indexOf(piece); at >= 0; at = text.indexOf(piece, at + 1)) spans.push([at, at + piece.length]);
-  let hidden = "";
-  for (const [from, to] of spans.sort(([a], [b]) => a - b))
-    hidden = (hidden + text.slice(hidden.length, from)).padEnd(to, "*");
-  return hidden + text.slice(hidden.length);
+  let hidden = text;
+  const pieces = new Set(secrets.flatMap(piecesOf));
+  for (const secret of secrets)
+    if (secret.length >= SHORTEST) hidden = hidden.replaceAll(secret, "*".repeat(secret.length));
+  return hidden.replace(LONG_WORD, (word) => {
+    let shown = "";
+    for (let at = 0; at + PIECE <= word.length; at++)
+      if (pieces.has(word.slice(at, at + PIECE)))
+        shown = (shown + word.slice(shown.length, at)).padEnd(at + PIECE, "*");
+    return shown + word.slice(shown.length);
+  });
 }
 
 export function hideSecretsIn<T>(value: T, secrets: readonly string[]): T {
@@ -27,10 +31,12 @@ export function hideSecretsBelow(dir: string, secrets: readonly string[]): void 
   for (const entry of readdirSync(dir, { withFileTypes: true })) {
     const path = join(dir, entry.name);
     if (entry.isDirectory()) hideSecretsBelow(path, secrets);
-    if (entry.isFile()) writeFileSync(path, hideSecrets(readFileSync(path, "latin1"), secrets), "latin1");
+    const text = entry.isFile() ? readFileSync(path, "latin1") : "";
+    const hidden = hideSecrets(text, secrets);
+    if (hidden !== text) writeFileSync(path, hidden, "latin1");
   }
 }
 
 function piecesOf(secret: string): string[] {
-  return Array.from({ length: Math.max(1, secret.length - PIECE + 1) }, (_, at) => secret.slice(at, at + PIECE));
+  return Array.from({ length: secret.length - PIECE + 1 }, (_, at) => secret.slice(at, at + PIECE));
 }

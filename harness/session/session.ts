@@ -32,16 +32,19 @@ export async function holdSession(request: SessionRequest, direct: Director): Pr
     for (const step of undo.splice(0).reverse()) await step();
   };
   let secrets: string[] = [];
+  const mayHoldSecrets = [request.sandbox.place.keep];
   try {
     const parts = await assemble(request, undo);
     secrets = parts.agent.secrets;
+    // The agent's config outlives the run when the homes are kept.
+    mayHoldSecrets.push(parts.dir);
     const emit: Live["emit"] = (event) => request.emit(hideSecretsIn(event, secrets));
     return hideSecretsIn(await play({ ...request, emit }, parts, direct, close), secrets);
   } catch (error) {
     return { ending: hideSecretsIn(endingOf(error), secrets) };
   } finally {
     await close();
-    hideSecretsBelow(request.sandbox.place.keep, secrets);
+    for (const dir of mayHoldSecrets) hideSecretsBelow(dir, secrets);
   }
 }
 
@@ -109,11 +112,14 @@ async function play(
 }
 
 function liveOf(request: SessionRequest, parts: Parts): Live {
-  const { profile, stage, maxTokens, signal, emit } = request;
+  const { profile, stage, maxTokens, timeoutSec, signal, emit } = request;
   const { view, values, agent, terminal, model, dir } = parts;
+  const began = performance.now();
   let countedAt = 0;
   const guard = (): void => {
     if (signal.aborted) throw new EnvironmentFault("interrupted");
+    if (timeoutSec && performance.now() - began > timeoutSec * 1000)
+      throw new StepMissed(`timed out after ${timeoutSec} s`);
     const mismatch = model?.mismatch();
     if (mismatch) throw new StepMissed(`the rehearsal left its script: ${mismatch}`);
     const fault = agent.journal?.fault();

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import t from "tap";
 import { offline, withAgents } from "../support/agents.ts";
 import { logbook, writeFiles } from "../support/verify.ts";
-import { archived, lastStep, productWith, REAL, step } from "./fixture.ts";
+import { archived, lastScreen, lastStep, productWith, REAL, step } from "./fixture.ts";
 
 t.setTimeout(600_000);
 const WRITE = step("please write", "file.exists:data/x");
@@ -117,4 +117,27 @@ t.test("a rehearsal that leaves its script fails and says why; a runaway is stop
     "even after its last step",
   );
   t.match(run.feature("runaway"), { outcome: "error", fault: /^stopped at \d+ tokens, over --max-tokens 120000/ });
+});
+
+t.test("nothing is typed into a dialog of Claude Code's, at its start or later", withAgents, async (t) => {
+  const turns = rehearsal("asks", [{ when: "please write", calls: [touch] }]);
+  const servers = { ".mcp.json": { mcpServers: { other: { command: "cat" } } } };
+  const atStart = productWith(t, { asks: [WRITE] }, { config: { agent: "claude" }, files: { ...turns, ...servers } });
+  const first = await atStart.verifyWith(offline(atStart), "run", "--rehearse");
+  t.match(
+    first.feature("asks"),
+    { outcome: "error", fault: /stopped to ask a question at its start.*MCP server/s },
+    first.stdout,
+  );
+  t.equal(first.kept("asks/captain.log"), "");
+
+  const files = {
+    ...turns,
+    ".claude/settings.json": { permissions: { ask: ["Bash"] } },
+    "profile.ts": 'export default { name: "own", session: () => ({ bypassPermissions: true }) };',
+  };
+  const later = productWith(t, { asks: [WRITE] }, { config: { agent: "claude", profile: "./profile.ts" }, files });
+  const second = await later.verifyWith(offline(later, { unprivileged: true }), "run", "--rehearse");
+  t.match(lastStep(second, "asks"), { ok: false, reason: /^the primary stopped to ask a question/ }, second.stdout);
+  t.match(lastScreen(second, "asks"), "Do you want to proceed?");
 });

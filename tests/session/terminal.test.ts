@@ -105,6 +105,12 @@ t.test("an interrupt ends the session, keeps its evidence and leaves nothing", a
   t.same(readdirSync(product.tmp), ["agent"]);
 });
 
+t.test("--timeout bounds a trace whatever its budgets", async (t) => {
+  const product = productWith(t, { slow: [step("hello", NEVER_WRITTEN, { budgetSec: 120 })] });
+  const run = await product.verifyWith(REAL, "run", "--timeout", "1");
+  t.match(lastStep(run, "slow"), { ok: false, reason: "timed out after 1 s" });
+});
+
 t.test("a missing agent program is a skip that names it", async (t) => {
   const config = { agent: { command: ["no-such-agent"], ready: ">" } };
   const product = productWith(t, { talk: [step("hello", NEVER_WRITTEN)] }, { config });
