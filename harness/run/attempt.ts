@@ -54,7 +54,7 @@ interface Ran {
   ending: Ending;
   session?: SessionRecord;
   kept?: string[];
-  /** Absent when something may have run unseen. */
+  /** Absent when nothing was observed. */
   reached?: Reached;
 }
 
@@ -73,7 +73,7 @@ export async function attemptFeature(bench: Bench, feature: Feature, folder: str
     : await inSandbox(bench, feature, folder, log).catch((error) => ({
         ending: { kind: "environment", reason: messageOf(error) },
       }));
-  if (ran.reached) observer.markUnearned(log.claims, bench.rows, ran.reached);
+  if (ran.reached) observer.markUnearned(ran.reached, log.claims, bench.rows);
   for (const id of new Set(log.claims.flatMap((claim) => claim.unearned ?? [])))
     log.add({ type: "note", text: `no claim earns ${id}: its script was seen not to run` });
 
@@ -89,7 +89,7 @@ export async function attemptFeature(bench: Bench, feature: Feature, folder: str
     output: log.output(),
     kept: ran.kept ?? [],
     standIns: [...log.standIns],
-    ran: ran.reached && observer.listed(ran.reached),
+    ran: ran.reached && observer.listed(feature, ran.reached, log.claims, bench.rows),
     session: ran.session,
   };
   const result = await redactResult(bench.redactor, clear, bench.rowIds);
@@ -156,7 +156,7 @@ async function inSandbox(bench: Bench, feature: Feature, folder: string, log: Ch
   const sighting = look();
   const reached = sighting && (await observerOf(bench)).reached(feature, sighting, sandbox.place, log.copies);
   if (reached?.blindedBy)
-    log.add({ type: "note", text: `every script counts as used: ${reached.blindedBy} can start one out of sight` });
+    log.add({ type: "note", text: `not all that ran was seen: ${reached.blindedBy} can start a script out of sight` });
   const write = (name: string, content: Buffer): void => bench.evidence.write(`${folder}/${name}`, content);
   const kept = await keepFiles(sandbox.place.keep, bench.redactor, write, warn);
   try {
@@ -165,7 +165,7 @@ async function inSandbox(bench: Bench, feature: Feature, folder: string, log: Ch
   } catch (error) {
     warn(`its home could not be removed: ${messageOf(error)}`);
   }
-  return { ...ran, kept, reached: reached?.blindedBy ? undefined : reached };
+  return { ...ran, kept, reached };
 }
 
 async function runCheck(job: Job, sessions: SessionOptions): Promise<Ran> {

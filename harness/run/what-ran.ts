@@ -40,23 +40,40 @@ export class Observer {
     return this.#reach({ scripts: seen, inline, check: feature.kind === "trace" ? undefined : feature.file });
   }
 
-  /** What `FeatureResult.ran` holds. */
-  listed({ ran, read }: Reached): string[] {
-    return [...new Set([...ran, ...read])].filter((path) => this.survey.watched.has(path)).sort();
+  /** What `FeatureResult.ran` holds. With nothing, every script counts as used. */
+  listed(
+    { grade }: Feature,
+    reached: Reached,
+    claims: readonly Claim[],
+    rows: ReadonlyMap<string, Row>,
+  ): string[] | undefined {
+    const { ran, read, blindedBy, named } = reached;
+    // An agent can ask for a script that no file names.
+    if (blindedBy && (!named || grade === "session")) return undefined;
+    const claimed = blindedBy
+      ? claims.flatMap((claim) => claim.rows.flatMap((id) => this.#scriptOf(rows.get(id)) ?? []))
+      : [];
+    return [...new Set([...(named ?? ran), ...read, ...claimed])]
+      .filter((path) => this.survey.watched.has(path))
+      .sort();
   }
 
   /** Notes on each claim that held the rows whose script would have been seen, had it run. */
-  markUnearned(claims: readonly Claim[], rows: ReadonlyMap<string, Row>, { ran }: Reached): void {
+  markUnearned({ ran, blindedBy }: Reached, claims: readonly Claim[], rows: ReadonlyMap<string, Row>): void {
     const didNotRun = (id: string): boolean => {
-      const { kind, target } = splitSource(rows.get(id)?.source ?? "");
-      const script = this.#entryPoints.get(target);
-      if (kind !== "bin" || script === undefined || Object.hasOwn(this.suite.config.commands, target)) return false;
-      return this.survey.watched.has(script) && !ran.has(script);
+      const script = this.#scriptOf(rows.get(id));
+      return script !== undefined && this.survey.watched.has(script) && !ran.has(script);
     };
-    for (const claim of claims) {
+    for (const claim of blindedBy ? [] : claims) {
       const unearned = claim.ok ? claim.rows.filter(didNotRun) : [];
       if (unearned.length > 0) claim.unearned = unearned;
     }
+  }
+
+  #scriptOf(row: Row | undefined): string | undefined {
+    const { kind, target } = splitSource(row?.source ?? "");
+    const isScript = kind === "bin" && !Object.hasOwn(this.suite.config.commands, target);
+    return isScript ? this.#entryPoints.get(target) : undefined;
   }
 
   #pathsOf(script: string, roots: readonly string[]): string[] {

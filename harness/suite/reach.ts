@@ -24,6 +24,11 @@ export interface Reached {
   read: Set<string>;
   /** The file through which any script may have run unseen. */
   blindedBy?: string;
+  /**
+   * Given when only the product's own shell scripts hid something: every script that one in play
+   * names, and so on. A name that comes from anywhere else, such as from an agent, is not among them.
+   */
+  named?: Set<string>;
 }
 
 const PROGRAM_NAME = /\.(?:sh|bash|zsh|[cm]?[jt]s|py|rb|pl|php)$/;
@@ -42,7 +47,7 @@ export function reachIn(suite: Suite, survey: Survey): (start: Start) => Reached
     survey.watched.has(path) && isExecutable(survey.checkout.get(path) ?? "");
 
   const linksOf = (reading: Reading | undefined): Links => {
-    if (!reading) return { ran: [], read: [], support: [], blinds: false };
+    if (!reading) return { ran: [], read: [], support: [], blinds: false, named: () => [] };
     const matching = (patterns: RegExp[], paths: Iterable<string>): string[] =>
       patterns.length === 0 ? [] : [...paths].filter((path) => patterns.some((pattern) => pattern.test(`/${path}`)));
     return {
@@ -54,6 +59,10 @@ export function reachIn(suite: Suite, survey: Survey): (start: Start) => Reached
       read: [...programsByName(reading.reads), ...matching(reading.loops, programs)],
       support: [...supportByName(reading.words), ...matching(reading.sources, support)],
       blinds: reading.blinds,
+      named: () => [
+        ...programsByName(reading.words),
+        ...matching([...reading.computed, ...reading.loops, ...reading.sources], programs),
+      ],
     };
   };
   const known = new Map<string, Links>();
@@ -78,7 +87,11 @@ export function reachIn(suite: Suite, survey: Survey): (start: Start) => Reached
   return ({ scripts, check, inline }) => {
     const reached: Reached = { ran: new Set([...scripts, ...always]), read: new Set() };
     const ours = new Set(check ? [check] : []);
+    const followed: Links[] = [];
+    let isTraceable = true;
     const follow = (name: string, links: Links): void => {
+      followed.push(links);
+      isTraceable &&= !links.blinds || survey.watched.has(name);
       for (const path of links.ran) reached.ran.add(path);
       for (const path of links.read) reached.read.add(path);
       if (links.blinds) reached.blindedBy ??= name;
@@ -91,7 +104,11 @@ export function reachIn(suite: Suite, survey: Survey): (start: Start) => Reached
       for (const path of links.support) ours.add(join(suite.configDir, path));
     }
     for (const path of reached.ran) follow(path, linksOfFile(join(suite.checkout, path), false));
-    return reached;
+    if (!reached.blindedBy || !isTraceable) return reached;
+    const named = new Set([...reached.ran, ...followed.flatMap((links) => links.named())]);
+    for (const path of named)
+      for (const next of linksOfFile(join(suite.checkout, path), false).named()) named.add(next);
+    return { ...reached, named };
   };
 }
 
@@ -101,6 +118,7 @@ interface Links {
   /** The suite's own files. */
   support: string[];
   blinds: boolean;
+  named(): string[];
 }
 
 function readFile(file: string, ours: boolean): Reading | undefined {

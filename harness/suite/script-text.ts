@@ -9,6 +9,8 @@ export interface Reading {
   reads: Set<string>;
   /** Matches the paths that a loop of it goes through. */
   loops: RegExp[];
+  /** Matches the names that it puts together, as in `bin/tool-$kind.sh`. */
+  computed: RegExp[];
   /** Every word that could be a file name. */
   words: Set<string>;
   /** It starts programs without BASH_ENV, so that nothing they run is seen. */
@@ -42,7 +44,7 @@ const ANY = "\0";
 
 export function readScript(text: string, kind: TextKind): Reading {
   const comment = kind.shell ? /^\s*#(?!!)/ : /^\s*(?:#|\/\/|\/?\*)/;
-  const lines = text
+  const lines = withoutInline(text)
     .split(/\r?\n/)
     .filter((line) => !comment.test(line))
     .join("\n")
@@ -61,9 +63,17 @@ export function readScript(text: string, kind: TextKind): Reading {
       .map(blank)
       .filter((word) => /(?:^|\/)\.?\w[\w.-]*\/[^/]*\*[^/]*$|\*\.sh$/.test(word))
       .map(patternOf),
+    computed: (code.match(/(?<![\w.${}-])[\w.${}-]*\/[\w.-]+\$\{?\w+\}?[\w.${}-]*/g) ?? []).map(blank).map(patternOf),
     words: new Set(code.match(/[\w\x80-\uffff.+-]+/g)),
     blinds: blinds(code, text, kind),
   };
+}
+
+/** A text that is only kept for `bash -c` is read when bash gets it, and then its arguments are known. */
+function withoutInline(text: string): string {
+  return text.replace(/\b(\w+)=\$\(cat <<'(\w+)'\n.*?\n\2\n/gs, (kept, name) =>
+    text.includes(`bash -c "$${name}"`) ? "" : kept,
+  );
 }
 
 function blinds(code: string, text: string, { shell, ours }: TextKind): boolean {
@@ -113,7 +123,9 @@ function spellings(word: string, code: string, given: string[] | undefined): str
   const values = [...settings].flatMap(([, one, list]) =>
     one === undefined ? wordsOf(list ?? ANY) : wordsOf(one).slice(0, 1),
   );
-  return values.length > 0 ? values.map(blank) : [ANY];
+  return values.length > 0
+    ? values.flatMap((value) => (given && /^\$\{?\d\}?$/.test(value) ? given : blank(value)))
+    : [ANY];
 }
 
 function blank(word: string): string {

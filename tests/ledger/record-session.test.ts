@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
-import { row } from "../support/verify.ts";
-import { REAL, sessionProduct, TRACE } from "./session-product.ts";
+import { HEADER, row, workspace } from "../support/verify.ts";
+import { REAL, sessionProduct, TRACE, variantOf } from "./session-product.ts";
 
 function refuser(t, product) {
   return async (reason, ...args) => {
@@ -164,4 +164,36 @@ t.test("a failure shows through a receipt, and beside a lucky pass", async (t) =
     "a script that the agent never ran is not proven",
   );
   t.match((await product.verify("verdict", failed.evidence)).lines[0], /^proven 0 of 5 .* 3 broken/);
+});
+
+t.test("the original's layout gets the evidence form and no receipt", async (t) => {
+  const ledger = ".agents/skills/verify-firstmate/behaviors.tsv";
+  const played = { say: "ahoy", until: "tasks.count>=1", budgetSec: 5 };
+  const product = workspace(t, {
+    "README.md": "## Features\n",
+    "bin/fm-a.sh": "#!/bin/sh\n",
+    "tests/verification/coverage.tsv": "script\tkind\nfm-a.sh\tentry\n",
+    "tests/verification/lib.sh": "",
+    "tools/fm-drive/traces/ship.json": { feature: "ship", proves: { a: 1 }, steps: [played] },
+    [ledger]: HEADER + row("a", "unproven", "#83", "bin:fm-a.sh"),
+  });
+  const commit = product.commit();
+  product.git("update-ref", "refs/remotes/origin/main", commit);
+  // This layout runs no agent but Claude Code, so the run that skipped is rewritten as one that passed.
+  const run = variantOf(product.base, (await product.verify("run")).evidence, (feature) =>
+    Object.assign(feature, {
+      outcome: "passed",
+      claims: [{ ok: true, text: "step 1", rows: ["a"] }],
+      session: {
+        agent: { name: "claude", version: "1" },
+        steps: [{ ...played, ok: true, ms: 1, rows: ["a"] }],
+        health: { ok: true, items: [] },
+      },
+    }),
+  );
+  t.match((await product.verify("record", run)).stdout, "a: unproven -> proven\nproven 1 of 1");
+  t.match(product.read(ledger), `\tproven\tship\t${commit} held through step 1, health clean; ${run}\n`);
+  t.same((await product.verify("record", run)).lines.length, 1, "twice is the same as once");
+  t.equal(product.git("status", "--short"), ` M ${ledger}`);
+  t.match(await product.verify("audit"), { status: 0, stdout: "warn - row a is unverified" });
 });

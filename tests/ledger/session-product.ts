@@ -55,17 +55,19 @@ export function sessionProduct(t, files = {}) {
     ledger: () => product.read("verify/behaviors.tsv"),
     lock: () => product.read("verify/behaviors.lock"),
     append: (path, text = "# changed\n") => product.write({ [path]: product.read(path) + text }),
-    /** A copy of a run with another result and a fresh seal. */
-    variant(evidence, change) {
-      const dir = mkdtempSync(join(product.base, "variant-"));
-      cpSync(evidence, dir, { recursive: true });
-      const result = JSON.parse(readFileSync(join(dir, "result.json"), "utf8"));
-      change(result.features[0], result);
-      writeFileSync(join(dir, "result.json"), JSON.stringify(result));
-      execFileSync("sh", ["-c", 'sums=$(cut -c67- SHA256SUMS | xargs sha256sum) && echo "$sums" >SHA256SUMS'], {
-        cwd: dir,
-      });
-      return dir;
-    },
+    variant: (evidence, change) => variantOf(product.base, evidence, change),
   };
+}
+
+/** A copy of a run with another result and a fresh seal. */
+export function variantOf(parent, evidence, change) {
+  const dir = mkdtempSync(join(parent, "variant-"));
+  cpSync(evidence, dir, { recursive: true });
+  const result = JSON.parse(readFileSync(join(dir, "result.json"), "utf8"));
+  change(result.features[0], result);
+  writeFileSync(join(dir, "result.json"), JSON.stringify(result));
+  execFileSync("sh", ["-c", 'sums=$(cut -c67- SHA256SUMS | xargs sha256sum) && echo "$sums" >SHA256SUMS'], {
+    cwd: dir,
+  });
+  return dir;
 }

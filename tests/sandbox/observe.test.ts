@@ -80,7 +80,9 @@ t.test("what cannot be seen counts as used", async (t) => {
   for (const { name, claims, ran } of run.result().features)
     t.ok(!claims[0].unearned && (ran?.includes("bin/target") ?? true), name);
   t.same(run.feature("copy").ran, ["bin/target"], "a private copy is observed like the checkout");
-  t.match(run.kept("emptied/transcript.txt"), "every script counts as used: bin/emptied can start one out of sight");
+  t.match(run.kept("emptied/transcript.txt"), "not all that ran was seen: bin/emptied can start a script out of sight");
+  t.same(run.feature("emptied").ran, ["bin/emptied", "bin/target"], "what it names counts as used");
+  t.equal(run.feature("own-env").ran, undefined, "when the check itself hides something, every script counts");
 });
 
 t.test("entry points that are not bash keep their rows and their libraries", async (t) => {
