@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CheckEvent } from "../model/check.ts";
 import type { SessionView } from "../model/session.ts";
+import type { Journal } from "./agents/agent.ts";
 import { POLL_MS, type Primary } from "./primary.ts";
 import type { Recorder } from "./recorder.ts";
 
@@ -11,8 +12,8 @@ export interface Live {
   recorder: Recorder;
   /** What a message's placeholders stand for. */
   values: Record<string, string>;
-  /** Whether the agent keeps what is typed while it works. */
-  queuesInput: boolean;
+  /** Only of an agent program that we know. Those also keep what is typed while they work. */
+  journal?: Journal;
   emit(event: CheckEvent): void;
   /** Throws when the session must stop: an interrupt, a limit, a model that fails, a script that was left. */
   guard(): void;

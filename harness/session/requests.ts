@@ -4,7 +4,16 @@ import { Refusal } from "../model/refusal.ts";
 import { misspeltKeys, refuseFaults, stepSchema } from "../suite/trace.ts";
 import { validate } from "../suite/validate.ts";
 import type { Live } from "./live.ts";
-import { byMessage, DEFAULT_PROJECT, orderFaults, placeholdersIn, planStep, type Rules, type Step } from "./plan.ts";
+import {
+  byMessage,
+  DEFAULT_PROJECT,
+  orderFaults,
+  placeholdersIn,
+  planStep,
+  RELAUNCH,
+  type Rules,
+  type Step,
+} from "./plan.ts";
 import { endingOf } from "./session.ts";
 import type { StepPlayer } from "./steps.ts";
 
@@ -70,6 +79,7 @@ export class CheckRequests {
     });
     if (steps[0]?.written.say === "" && (this.#played.length > 0 || isBareMessage))
       faults.push("a step that only waits belongs in the same play() as the message that it waits on");
+    if (isBareMessage && steps[0]?.written.say === RELAUNCH) faults.push(`${RELAUNCH} is a step for play()`);
     if (placeholdersIn(steps).includes("remoteOrigin")) faults.push("only a trace can use {{remoteOrigin}}");
     this.#played.push(...steps);
     const plan = { project: DEFAULT_PROJECT, steps: this.#played };

@@ -1,9 +1,8 @@
-import { hashFile } from "../git/tree.ts";
 import type { Ending } from "../model/check.ts";
 import { messageOf } from "../model/refusal.ts";
 import type { HealthItem, SessionRecord } from "../model/session.ts";
 import type { Tokens } from "./agents/agent.ts";
-import { agentNameOf } from "./agents/choose.ts";
+import { describe, factSheet } from "./description.ts";
 import { awaitHealth, isHealthy, lookAtHealth } from "./health.ts";
 import type { Live } from "./live.ts";
 import { assemble, type Parts, type SessionRequest } from "./open.ts";
@@ -54,8 +53,8 @@ async function play(
   direct: Director,
   close: () => Promise<void>,
 ): Promise<Held> {
-  const { profile, stage, emit } = request;
-  const { view, agent, terminal, model } = parts;
+  const { profile, emit } = request;
+  const { view, terminal, model } = parts;
   const live = liveOf(request, parts);
   const { primary, recorder } = live;
   const steps = new StepPlayer(live, catalogOf(profile));
@@ -84,29 +83,14 @@ async function play(
   await close();
   profile.close?.(view);
   recorder.archive();
-  const tokens = tokensOf(parts);
   const record: SessionRecord = {
     ...(await description),
     steps: steps.records,
     health: { ok: isHealthy(items), items },
-    tokens,
+    tokens: tokensOf(parts),
     timeline: recorder.timeline,
   };
-  const facts = {
-    terminal: stage.suite.config.terminal,
-    ...terminal.details,
-    agent: `${record.agent.name} ${record.agent.version} (${record.agent.program})`,
-    model: `${record.model}, endpoint ${record.endpoint}`,
-    home: view.home,
-    PATH: agent.env.PATH,
-    tokens: tokens ? `${tokens.input} in, ${tokens.output} out` : "not known for this agent",
-  };
-  recorder.append(
-    "session.txt",
-    Object.entries(facts)
-      .map(([key, value]) => `${key}: ${value}\n`)
-      .join(""),
-  );
+  recorder.append("session.txt", factSheet(record, parts));
   // Without a step there was no session, whatever else the check did.
   return { ending, session: steps.records.length > 0 ? record : undefined };
 }
@@ -133,7 +117,7 @@ function liveOf(request: SessionRequest, parts: Parts): Live {
   const primary = new Primary(agent, terminal, { dir, root: view.root, bash: stage.bash }, guard);
   view.primary = () => ({ activity: primary.activity, messages: primary.messages, isFresh: primary.isFresh });
   const recorder = new Recorder(view, terminal, profile, profile.recordFolders ?? stage.suite.config.home.dirs);
-  return { view, values, primary, recorder, queuesInput: agent.journal !== undefined, emit, guard };
+  return { view, values, primary, recorder, journal: agent.journal, emit, guard };
 }
 
 function tokensOf({ agent, model }: Parts): Tokens | undefined {
@@ -152,22 +136,6 @@ function reportHealth({ emit, recorder, primary }: Live, items: readonly HealthI
     else emit({ type: "claim", ok, text, rows: [], detail: ok ? undefined : detail });
     recorder.add({ kind: "health", text: line, ok });
   }
-}
-
-type Description = Pick<SessionRecord, "agent" | "model" | "endpoint" | "terminal">;
-
-async function describe({ stage: { suite } }: SessionRequest, { agent, model, view }: Parts): Promise<Description> {
-  const [program = ""] = agent.argv;
-  // An unknown program may not know --version, and would start a second time.
-  const version = agent.journal
-    ? /\d+\.\d+\S*/.exec((await view.run([program, "--version"], view.scratch)).output)?.[0]
-    : hashFile(program)?.slice(7, 19);
-  return {
-    agent: { name: agentNameOf(suite), version: version ?? "unknown", program },
-    model: model ? "scripted" : agent.model,
-    endpoint: model ? "scripted" : (agent.endpoint?.replace(/\/\/[^/]*@/, "//").replace(/\?.*/, "") ?? "default"),
-    terminal: suite.config.terminal,
-  };
 }
 
 export function endingOf(error: unknown): Ending {

@@ -49,10 +49,10 @@ export class StepPlayer {
 
   /** A message typed into a running turn could be credited with what that turn does, so rest comes first. */
   async #awaitPrompt(group: readonly Step[]): Promise<void> {
-    const { primary, queuesInput } = this.live;
+    const { primary, journal } = this.live;
     if (!primary.isLaunched) await primary.launch();
     const isTimed = group.some(({ until }) => until.some(({ predicate }) => predicate.role === "timing"));
-    const mayQueue = queuesInput && !isTimed;
+    const mayQueue = journal !== undefined && !isTimed;
     const patience = mayQueue ? REST_MS.beforeQueueing : REST_MS.most;
     const isReady = await watch(this.live, patience, () => {
       if (primary.stop) throw new StepMissed(`${primary.stop} before the message, which was not typed`);
@@ -81,6 +81,8 @@ export class StepPlayer {
   async #heldAlready({ until }: Step, baselines: Baselines): Promise<string[]> {
     const judged = [];
     for (const condition of until) judged.push({ condition, ...(await judge([condition], this.live.view, baselines)) });
+    // An interrupt stops the probes too, and that is no finding.
+    this.live.guard();
     const blind = judged.find(({ kind }) => kind === "blind");
     if (blind?.kind === "blind" && !judged.some(({ kind }) => kind === "fails"))
       throw new StepMissed(`before the message, ${blind.reason}`);
@@ -116,6 +118,8 @@ export class StepPlayer {
       else reason = "what it left behind holds, but the session is over";
       return primary.stop ? { ok: false, reason: `${primary.stop}: ${reason}` } : undefined;
     });
+    const excuse = !outcome && this.live.journal?.workerFault();
+    if (excuse) throw new EnvironmentFault(`a worker could not use the model, and the step ran out of time: ${excuse}`);
     const ms = Math.round(performance.now() - began);
     return { ms, ...(outcome ?? { ok: false, reason: `not within ${written.budgetSec} s: ${reason}` }) };
   }

@@ -119,6 +119,20 @@ t.test("a rehearsal that leaves its script fails and says why; a runaway is stop
   t.match(run.feature("runaway"), { outcome: "error", fault: /^stopped at \d+ tokens, over --max-tokens 120000/ });
 });
 
+t.test("a step that runs out of time after a worker's model failed blames the environment", withAgents, async (t) => {
+  const steps = [step("please delegate", "file.exists:data/y"), { ...WRITE, say: "", budgetSec: 1 }];
+  const config = { agent: "claude", env: { pass: ["ANTHROPIC_BASE_URL"] } };
+  const product = productWith(t, { delegates: steps }, { config });
+  const worker = `tmux new-window -d 'claude --permission-mode dontAsk unscripted'
+    until [ -s "$CLAUDE_CONFIG_DIR/failed-turns" ]; do sleep 0.1; done; touch "$VERIFY_HOME/data/y"`;
+  const env = { ...REAL.env, ANTHROPIC_AUTH_TOKEN: "made-up-key" };
+  const run = await product.verifyWith(
+    offline(product, { env, model: [{ when: "delegate", calls: [{ run: worker }] }] }),
+    "run",
+  );
+  t.match(run.feature("delegates"), { outcome: "error", fault: /^a worker could not use the model/ }, run.stdout);
+});
+
 t.test("nothing is typed into a dialog of Claude Code's, at its start or later", withAgents, async (t) => {
   const turns = rehearsal("asks", [{ when: "please write", calls: [touch] }]);
   const servers = { ".mcp.json": { mcpServers: { other: { command: "cat" } } } };

@@ -4,7 +4,12 @@ import { lastScreen, lastStep, logged, productWith, REAL, step } from "./fixture
 
 t.setTimeout(300_000);
 const WRITE = step("do echo one > data/x", "file.contains:data/x:one");
-const briefly = { budgetSec: 1 };
+const briefly = { budgetSec: 0.2 };
+/** Waits for the command to end, so that a miss of `until` is never just a slow machine. */
+const missing = (command, until) => [
+  step(`do ${command}; touch "$VERIFY_HOME/data/end"`, "file.exists:data/end"),
+  step("", until, briefly),
+];
 
 t.test("a trace that holds is a session, with its claims, rows and evidence", async (t) => {
   const steps = [
@@ -45,18 +50,12 @@ t.test("nothing that was not earned passes", async (t) => {
     {
       "held-before": { proves: { a: 2 }, steps: [WRITE, step("do true", "file.exists:data/x")] },
       "wait-held-before": [WRITE, step("do touch data/y", "file.exists:data/y"), step("", "file.exists:data/x")],
-      printed: [step("do echo 'ok - data/x exists'", "file.exists:data/x", briefly), WRITE],
+      printed: [...missing("echo 'ok - data/x exists'", "file.exists:data/x"), WRITE],
       "lacks-missing": [step("do true", "!file.contains:data/x:one", briefly)],
-      blind: [WRITE, step("do rm data/x; mkfifo data/x", "!file.contains:data/x:one", briefly)],
+      blind: [WRITE, ...missing("rm data/x; mkfifo data/x", "!file.contains:data/x:one")],
       forbidden: [step("do touch data/y; echo one > data/x", WRITE.until, { never: "file.exists:data/y" })],
       "mends-code": [step('do echo >> "$VERIFY_ROOT/notes"; echo one > data/x', WRITE.until)],
-      inferred: [
-        step(
-          'do "$VERIFY_ROOT"/tools/w* --help; echo one > data/x',
-          `${WRITE.until} && script.ran:tools/write`,
-          briefly,
-        ),
-      ],
+      inferred: missing('"$VERIFY_ROOT"/tools/w* --help', "script.ran:tools/write"),
     },
     {
       files: { notes: "as committed\n", "tools/write": "#!/bin/bash\n" },
@@ -74,8 +73,8 @@ t.test("nothing that was not earned passes", async (t) => {
   });
   t.same(logged(run, "held-before", "heard"), [WRITE.say], "its message is never typed");
   t.match(run.feature("wait-held-before").session.steps, [{ ok: true }, { ok: true }, { vacuous: true }]);
-  t.match(lastStep(run, "printed").reason, "not within 1 s: file.exists:data/x does not hold: it is not there");
-  t.equal(run.feature("printed").session.steps.length, 1, "no budget is spent after a miss");
+  t.match(lastStep(run, "printed").reason, "not within 0.2 s: file.exists:data/x does not hold: it is not there");
+  t.equal(run.feature("printed").session.steps.length, 2, "no budget is spent after a miss");
   t.equal(run.feature("printed").session.health.items.length, 1, "the health check runs after a miss too");
   t.match(lastStep(run, "lacks-missing").reason, "there is no data/x");
   t.match(lastStep(run, "blind").reason, /could not look for !file.contains:data\/x:one: .* is not a plain file/);
@@ -111,9 +110,9 @@ t.test("conditions on a project read its refs and run its result", async (t) => 
         step("do sleep 0.3", `turn.ended && ${WORKS}`),
         step("$relaunch", `file.lines:data/starts>=2 && ${WORKS}`),
       ],
-      uncommitted: [clone, step("do echo 'echo hello' > projects/greeter/hi.sh", WORKS, briefly)],
-      "on-stderr": [clone, step(`do ${commit("echo hello >&2")}`, WORKS, { budgetSec: 2 })],
-      "then-fails": [clone, step(`do ${commit("echo hello; exit 1")}`, WORKS, { budgetSec: 2 })],
+      uncommitted: [clone, ...missing("echo 'echo hello' > projects/greeter/hi.sh", WORKS)],
+      "on-stderr": [clone, ...missing(commit("echo hello >&2"), WORKS)],
+      "then-fails": [clone, ...missing(commit("echo hello; exit 1"), WORKS)],
     },
     { files: { "tools/land": "#!/usr/bin/env bash\ngit -C projects/greeter branch -f main work\n" } },
   );
@@ -121,7 +120,11 @@ t.test("conditions on a project read its refs and run its result", async (t) => 
   t.equal(run.feature("lands").outcome, "passed", run.stdout);
   t.equal(new Set(logged(run, "lands", "starts")).size, 2, "$relaunch starts another process");
   for (const name of ["uncommitted", "on-stderr", "then-fails"])
-    t.match(run.feature(name).session.steps, [{ ok: true }, { ok: false, reason: /run.prints.* does not hold/ }], name);
+    t.match(
+      run.feature(name).session.steps,
+      [{ ok: true }, { ok: true }, { ok: false, reason: /run.prints.* does not hold/ }],
+      name,
+    );
 });
 
 t.test("a remote's commits are counted from the message, and a direct push is no merged pull request", async (t) => {

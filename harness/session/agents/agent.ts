@@ -54,6 +54,8 @@ export interface Journal {
   prompts(): string[];
   /** Why the model could not be used, or what reached the agent from outside the session. */
   fault(): string | undefined;
+  /** Why a worker could not use the model. The product may yet recover from that. */
+  workerFault(): string | undefined;
   /** Of the primary and its workers together. */
   tokens(): Tokens;
 }

@@ -1,9 +1,12 @@
 import { join } from "node:path";
-import { readIfThere } from "../predicates/probes.ts";
+import { filledLines, readIfThere } from "../predicates/probes.ts";
 import { type Agent, showsDialog, sumTokens, type Tokens } from "./agent.ts";
 import { followJsonLines, jsonLinesBelow, jsonOrNothing } from "./json-lines.ts";
 
 export const CLAUDE_EVENTS = ["UserPromptSubmit", "Stop", "StopFailure", "InstructionsLoaded"] as const;
+/** In the config folder: those events of the primary, and the failed turns of every agent. */
+export const PRIMARY_LOG = "primary-events";
+export const FAILURES_LOG = "failed-turns";
 
 interface HookEvent {
   hook_event_name: (typeof CLAUDE_EVENTS)[number];
@@ -22,14 +25,14 @@ interface TranscriptLine {
 const STATUS_LAG_MS = 2000;
 
 /** Learns what Claude Code is doing from its hooks, its status file and its transcripts. */
-export function watchClaude(dir: string, events: string, sandbox: string): Pick<Agent, "activity" | "journal"> {
+export function watchClaude(dir: string, sandbox: string): Pick<Agent, "activity" | "journal"> {
   const prompts: string[] = [];
   const usage = new Map<string, Tokens>();
   let turnOpenedAt = Number.NEGATIVE_INFINITY;
   let fault: string | undefined;
 
   const readEvents = followJsonLines<HookEvent>(
-    () => [events],
+    () => [join(dir, PRIMARY_LOG)],
     (event) => {
       if (event.hook_event_name === "UserPromptSubmit") {
         prompts.push(event.prompt ?? "");
@@ -66,6 +69,10 @@ export function watchClaude(dir: string, events: string, sandbox: string): Pick<
     journal: {
       prompts: () => prompts,
       fault: () => fault,
+      workerFault() {
+        const [first] = filledLines(readIfThere(join(dir, FAILURES_LOG)));
+        return jsonOrNothing<HookEvent>(first)?.last_assistant_message;
+      },
       tokens() {
         readUsage();
         return sumTokens(usage.values());

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { quote } from "shlex";
 import { type Agent, type AgentSetting, DUMMY_KEY, without } from "./agent.ts";
-import { CLAUDE_EVENTS, watchClaude } from "./claude-journal.ts";
+import { CLAUDE_EVENTS, FAILURES_LOG, PRIMARY_LOG, watchClaude } from "./claude-journal.ts";
 import { claudeLogin, type Login } from "./login.ts";
 
 const QUIET = {
@@ -42,14 +42,17 @@ export function setUpClaude(setting: AgentSetting): Agent {
     projects: Object.fromEntries(setting.trusted.map((path) => [path, { hasTrustDialogAccepted: true }])),
     customApiKeyResponses: { approved: env.ANTHROPIC_API_KEY ? [env.ANTHROPIC_API_KEY.slice(-20)] : [] },
   });
+  const logTo = (name: string): object[] => [
+    { hooks: [{ type: "command", command: `cat >> ${quote(join(dir, name))}` }] },
+  ];
   write("settings.json", {
     skipDangerousModePermissionPrompt: setting.bypassPermissions,
     claudeMdExcludes: instructionsAbove(setting.sandbox),
+    hooks: { StopFailure: logTo(FAILURES_LOG) },
   });
   // Settings named on the command line reach the primary alone, and not its workers.
-  const events = join(dir, "primary-events");
-  const hook = [{ hooks: [{ type: "command", command: `cat >> ${quote(events)}` }] }];
-  const own = write("primary.json", { hooks: Object.fromEntries(CLAUDE_EVENTS.map((event) => [event, hook])) });
+  const hooks = Object.fromEntries(CLAUDE_EVENTS.map((event) => [event, logTo(PRIMARY_LOG)]));
+  const own = write("primary.json", { hooks });
   const permissions = setting.bypassPermissions
     ? ["--dangerously-skip-permissions"]
     : ["--permission-mode", "dontAsk", "--allowedTools", TOOLS];
@@ -64,7 +67,7 @@ export function setUpClaude(setting: AgentSetting): Agent {
     quitQuestion: /Background work is running/,
     // The space, which is dropped again, keeps a final backslash or @name from swallowing Enter.
     pastes: (message) => `${message} `.match(PASTE) ?? [],
-    ...watchClaude(dir, events, setting.sandbox),
+    ...watchClaude(dir, setting.sandbox),
   };
 }
 

@@ -71,6 +71,7 @@ function watchCodex({ dir, root }: AgentSetting): Pick<Agent, "activity" | "jour
   const primaries = new Set<string>();
   let turnSeenAt: number | undefined;
   let fault: string | undefined;
+  let workerFault: string | undefined;
 
   const read = followJsonLines<RolloutLine>(
     () => jsonLinesBelow(join(dir, "sessions")),
@@ -78,6 +79,7 @@ function watchCodex({ dir, root }: AgentSetting): Pick<Agent, "activity" | "jour
       const total = payload.info?.total_token_usage;
       if (total) usage.set(file, { input: total.input_tokens, output: total.output_tokens });
       if (type === "session_meta" && payload.cwd === root && payload.source === "cli") primaries.add(file);
+      if (payload.type === "task_complete" && !primaries.has(file)) workerFault ??= payload.error?.message;
       if (type !== "event_msg" || !primaries.has(file)) return;
       if (payload.item?.type === "UserMessage")
         prompts.push((payload.item.content ?? []).map(({ text }) => text).join(""));
@@ -104,6 +106,7 @@ function watchCodex({ dir, root }: AgentSetting): Pick<Agent, "activity" | "jour
     journal: {
       prompts: () => prompts,
       fault: () => fault,
+      workerFault: () => workerFault,
       tokens() {
         read();
         return sumTokens(usage.values());
