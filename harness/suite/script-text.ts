@@ -30,7 +30,8 @@ const SOURCE = new RegExp(String.raw`${COMMAND}(?:\.|source)\s+(?:--\s+)?(?=(\S.
 const RUNS =
   /(?:^|[\s"'`;&|(/])(?:\.|source|sh|dash|ksh|zsh|eval|cp|install|ln|rsync)["'`]?[\s,]|\bbash\b[^|;]*<|\|\s*bash\b/;
 const READS = /\b(?:cat|sed|awk|grep|head|tail|cmp|diff|shellcheck|bash|read|readFileSync|file)\b|<|\s-[efrx]\s/;
-const EMPTIES = /\benv["',\s[]+(?:-[a-z]*i[a-z]*|-|--ignore-environment)["'\s]|\bexec\s+-[al]*c|\bcompgen -[ev]/;
+const EMPTIES =
+  /\benv["',\s[]+(?:-[a-z]*i[a-z]*|-|--ignore-environment)["'\s]|\bexec\s+-[al]*c|\bcompgen -[ev](?:.*\n){0,2}.*\bunset\b|\bunset\b(?:.*\n){0,2}.*\bcompgen -[ev]/;
 const DROPS = /BASH_ENV["'\]]*\s*[:=]|(?:unset|delete|-u|-n)\b.*BASH_ENV|POSIXLY_CORRECT["'\]]*\s*[:=]/;
 const DEAF_BASH = /\bbash["',\s[]+(?:--?\w+["',\s]+)*(?:-[a-z]*[pi][a-z]*|--posix)["'\s]/;
 const ELSEWHERE = new RegExp(
@@ -40,6 +41,8 @@ const ELSEWHERE = new RegExp(
 const STARTS_PROGRAMS = /child_process|subprocess|execa|\bspawn|\bos\.exec|\b(?:Bun|Deno)\.|\bsystem\b/;
 const OWN_ENVIRONMENT =
   /\benv["']?\s*[:=](?!\s*(?:\{\s*(?:\.\.\.|\*\*))?(?:process\.env|os\.environ))|unsetenv_others|%ENV\s*=/;
+/** `$data/archive` is a record of the product's, though it may have a script of that name. */
+const RECORD = /\b(?:data|state|tmp|cache|logs?)\}?\/[\w-]+(?![\w./-])/g;
 const ANY = "\0";
 
 export function readScript(text: string, kind: TextKind): Reading {
@@ -51,14 +54,14 @@ export function readScript(text: string, kind: TextKind): Reading {
     .replaceAll("\\\n", " ")
     .split("\n");
   const code = lines.join("\n");
-  const pathsOn = (verbs: RegExp): Set<string> => pathNames(lines.filter((line) => verbs.test(line)).join("\n"));
+  const linesWith = (verbs: RegExp): string => lines.filter((line) => verbs.test(line)).join("\n");
   const sourced = kind.shell ? lines.flatMap((line) => sourcedWords(line)) : [];
   const given = kind.withArguments ? [...pathNames(code)] : undefined;
   const loops = [...code.matchAll(/\bfor \w+ in (.*\*.*)/g)].flatMap(([, list = ""]) => wordsOf(list));
   return {
     sources: sourced.flatMap((word) => spellings(word, code, given)).map(patternOf),
-    runs: pathsOn(RUNS),
-    reads: pathsOn(READS),
+    runs: pathNames(linesWith(RUNS)),
+    reads: pathNames(linesWith(READS).replace(RECORD, "")),
     loops: loops
       .map(blank)
       .filter((word) => /(?:^|\/)\.?\w[\w.-]*\/[^/]*\*[^/]*$|\*\.sh$/.test(word))

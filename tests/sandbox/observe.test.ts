@@ -51,6 +51,7 @@ t.test("what cannot be seen counts as used", async (t) => {
     looped: `for file in ${HERE}/t*; do . "$file"; done`,
     emptied: `env -i ${HERE}/target`,
     cleared: `unset BASH_ENV; ${HERE}/target`,
+    scrubbed: `for name in $(compgen -e); do [ $name = PATH ] || unset $name; done; ${HERE}/target`,
     posix: `sh ${HERE}/target`,
     evaluated: `eval "$(cat ${HERE}/target)"`,
     renamed: `cp ${HERE}/target hook && ./hook`,
