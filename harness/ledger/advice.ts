@@ -6,6 +6,9 @@ import { neededGrade } from "./verdict.ts";
 /** Returns a function that says what would prove a row, unless it is proven and fresh. */
 export function adviceFor(suite: Suite, ledger: Ledger, verdict: Verdict): (row: RowVerdict) => string | undefined {
   const grades = new Map(suite.features.map(({ name, grade }) => [name, grade]));
+  const listers = new Map<string, string[]>();
+  for (const { name, proves } of suite.features)
+    for (const id of proves) listers.set(id, [...(listers.get(id) ?? []), name]);
   const recordable = new Set(verdict.recordable);
   const runOf = (name: string): string =>
     grades.get(name) === "session" ? `\`VERIFY_REAL_SESSION=1 verify run ${name}\`` : `\`verify run ${name}\``;
@@ -30,7 +33,7 @@ export function adviceFor(suite: Suite, ledger: Ledger, verdict: Verdict): (row:
     }
     if (row.status === "blocked-here") return `supply what ${row.ref} asks for`;
     const own = row.source.startsWith("feature:") ? [row.source.slice("feature:".length)] : [];
-    const able = [...namers, ...own].find(
+    const able = [...namers, ...own, ...(listers.get(row.id) ?? [])].find(
       (name) => grades.has(name) && (!needsSession || grades.get(name) === "session"),
     );
     if (able) return `${runOf(able)}, then \`verify record\``;

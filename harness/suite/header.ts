@@ -1,3 +1,4 @@
+import { parse } from "jsonc-parser";
 import type { CheckKind, Feature } from "../model/suite.ts";
 
 type Header = Pick<Feature, "grade" | "needs" | "proves" | "timeoutSec">;
@@ -10,8 +11,8 @@ export function readHeader(kind: CheckKind, source: string): Header {
     case "typescript":
       return typeScriptHeader(source);
     case "trace":
-      // A trace is read whole, and judged, by the session code.
-      return { grade: "session", needs: [], proves: [] };
+      // A trace's faults are found by the session code, so what cannot be read here is passed over.
+      return { grade: "session", needs: [], proves: Object.keys(parse(source)?.proves ?? {}) };
   }
 }
 
