@@ -11,7 +11,9 @@ export function formatSurvey({ checkout, suite, watched }: Survey): string {
 }
 
 export function readSurvey(dir: string): Survey | undefined {
-  if (!existsSync(join(dir, SURVEY_FILE))) return undefined;
-  const { checkout, suite, watched } = JSON.parse(readFileSync(join(dir, SURVEY_FILE), "utf8"));
+  // A merged run keeps each shard's, and they are all of the same code.
+  const file = [join(dir, SURVEY_FILE), join(dir, "_shards/1", SURVEY_FILE)].find((path) => existsSync(path));
+  if (file === undefined) return undefined;
+  const { checkout, suite, watched } = JSON.parse(readFileSync(file, "utf8"));
   return { checkout: new Map(checkout), suite: new Map(suite), watched: new Set(watched) };
 }

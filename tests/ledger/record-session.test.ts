@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { appendFileSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
@@ -196,4 +197,28 @@ t.test("the original's layout gets the evidence form and no receipt", async (t) 
   t.same((await product.verify("record", run)).lines.length, 1, "twice is the same as once");
   t.equal(product.git("status", "--short"), ` M ${ledger}`);
   t.match(await product.verify("audit"), { status: 0, stdout: "warn - row a is unverified" });
+});
+
+t.test("a session in TypeScript is recorded, and its secrets are in neither evidence nor receipt", async (t) => {
+  const env = { ...REAL.env, PLAIN: "quiet-harbour-5813", VERIFY_MODEL_URL: "http://127.0.0.1:9/private-path" };
+  const agent = { command: ["tools/agent"], ready: "^> $" };
+  const product = sessionProduct(t, {
+    "verify.config.json": { suite: "verify", proof: "session", env: { pass: ["PLAIN", "VERIFY_MODEL_URL"] }, agent },
+    "bin/idle": '#!/usr/bin/env bash\necho "$1 $PLAIN" | tee "$VERIFY_HOME/notes"\n',
+    "tools/agent": '#!/usr/bin/env bash\nwhile read -rp "> " line; do "$VERIFY_ROOT/bin/idle" "$line"; done\n',
+    "verify/features/typed.md": "# typed\n",
+    "verify/verification/typed.verify.ts": `import { feature } from "verify-ledger";
+export default feature({ session: true }, async ({ session }) => {
+  await session.play({ say: "milk", until: "file.contains:notes:milk", budgetSec: 30, rows: ["idle"] });
+});`,
+  });
+  product.append("verify/behaviors.tsv", row("feature-typed", "unproven", "#1", "feature:typed"));
+  const run = await product.verifyWith({ env }, "run", "typed");
+  t.match((await product.verify("record")).stdout, "idle: unproven -> proven");
+  t.equal(JSON.parse(product.lock()).receipts[0].endpoint, "127.0.0.1:9");
+  const all = execFileSync("sh", ["-c", "tar -xOf typed/home-records.tar ./notes; find . -type f -exec cat {} +"], {
+    cwd: run.evidence,
+  });
+  t.match(String(all), /^milk \[redacted\]\n/);
+  t.notMatch(all + product.lock(), /harbour|private-path/);
 });

@@ -101,3 +101,12 @@ t.test("the suite may be kept apart, and damaged evidence is doubt", async (t) =
   appendFileSync(join(evidence, "files.json"), " ");
   t.same(await product.selected("HEAD", ...where), ["a", "b"]);
 });
+
+t.test("a merged run tells what ran, as its shards did", async (t) => {
+  const product = productOf(t);
+  product.commit();
+  const shards = await Promise.all(["1/2", "2/2"].map((shard) => product.verify("run", "--shard", shard)));
+  t.equal((await product.verify("merge", ...shards.map(({ evidence }) => evidence))).status, 0);
+  product.append("bin/b");
+  t.same(await product.selected(), ["b"]);
+});
