@@ -14,7 +14,7 @@ t.test("each message arrives exactly, and once, and no other tmux is touched", a
   const product = productWith(t, { typing: steps });
   const socket = join(product.base, "decoy");
   const decoy = (...args) => execFileSync("tmux", ["-S", socket, "-f", "/dev/null", ...args], { encoding: "utf8" });
-  decoy("new-session", "-d", "-s", "verify", "cat");
+  decoy("new-session", "-d", "-s", "verify", "cat", "-");
 
   const env = { ...REAL.env, TMUX: `${socket},1,0`, TMUX_PANE: "%0", CLAUDECODE: "1" };
   const run = await product.verifyWith({ env }, "run");
