@@ -40,7 +40,7 @@ export interface Subject {
   /** The subject is there and has none of the patterns. A missing file does not lack anything. */
   lacks(...patterns: Pattern[]): Subject & Assertion;
   equals(expected: unknown): Subject & Assertion;
-  /** The file is there; or the value is neither undefined nor null. */
+  /** The file is there; or the value is not undefined, null or false. */
   exists(): Subject & Assertion;
   absent(): Subject & Assertion;
 }
@@ -118,6 +118,7 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
     return add(async () => miss(await ran));
   };
   const timed = (until: "held" | "missed", seconds: number): typeof chain => {
+    if (!(seconds > 0)) throw new CheckStopped(`the claim "${text}" needs a number of seconds above 0`);
     timing = { until, seconds };
     return chain;
   };
@@ -131,7 +132,7 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
     lacks: (...patterns) => expectEach(patterns, "to lack", false),
     equals: (expected) =>
       expect(`to equal ${show(expected)}`, true, (seen) => seen.present && isEqual(seen.value, expected)),
-    exists: () => expect("to exist", false, (seen) => seen.present),
+    exists: () => expect("to exist", false, (seen) => seen.present && seen.value !== false),
     absent: () => expect("to be absent", false, (seen) => !seen.present),
     within: (seconds) => timed("held", seconds),
     throughout: (seconds) => timed("missed", seconds),

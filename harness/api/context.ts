@@ -104,7 +104,13 @@ export function makeCheck({ place, commands, proves, emit, ask }: Wiring): OpenC
       return makeClaim({ home: place.home, emit, open }, text, rows.length > 0 ? rows : proves);
     },
     must,
-    waitFor,
+    waitFor: (what, probe, seconds) => {
+      const settle = async (): Promise<never> => {
+        throw new CheckStopped(`it ended while it was still waiting for ${what}; await that`);
+      };
+      open.add(settle);
+      return waitFor(what, probe, seconds).finally(() => open.delete(settle));
+    },
     skip: (reason) => {
       throw new CheckSkipped(reason);
     },

@@ -20,11 +20,15 @@ _verify_copy() {
   echo copied
 }
 
+# A function of the check sees its callers' locals, so here each has a name that no check would use.
+
 # run COMMAND...: runs it, puts it in the transcript, and sets $status and $output (both streams).
 # It returns the command's status. What the command prints is never read as a claim.
 run() {
-  local file began=${EPOCHREALTIME:-$SECONDS} line
-  _verify_name && file=$_verify_file
+  local _verify_file _verify_line _verify_began=${EPOCHREALTIME:-$SECONDS}
+  _verify_name
+  _verify_last=$_verify_file
+  echo "$_verify_last" >|"$_verify_dir/last-run"
   status=125
   # A pipe, because `>/dev/stderr` would truncate a file. A background child may hold it open,
   # so once the command has ended the copy gets only a moment to finish.
@@ -33,32 +37,32 @@ run() {
     { {
       ("$@") 2>&1 3>&- 19>&-
       echo "$?" >&3
-    } | _verify_copy "$_verify_dir/$file" 3>&- 19>&-; } 3>&1
+    } | _verify_copy "$_verify_dir/$_verify_file" 3>&- 19>&-; } 3>&1
   ) || :
-  { output=$(<"$_verify_dir/$file"); } 2>/dev/null
-  printf -v line '%q ' "$@"
-  _verify_say "#verify command $file $status $began ${EPOCHREALTIME:-$SECONDS} ${line% }"
+  { output=$(<"$_verify_dir/$_verify_file"); } 2>/dev/null
+  printf -v _verify_line '%q ' "$@"
+  _verify_say "#verify command $_verify_file $status $_verify_began ${EPOCHREALTIME:-$SECONDS} ${_verify_line% }"
   return "$status"
 }
 
 # claim TEXT COMMAND...: one claim, which holds when the command succeeds.
 # TEXT may end in [rows: <id> <id>]. The check goes on either way.
 claim() {
-  local text=$1 file line
+  local _verify_text=$1 _verify_file _verify_line
   shift
-  _verify_name && file=$_verify_dir/$_verify_file
-  if [ "$#" -gt 0 ] && "$@" >"$file" 2>&1; then
-    _verify_say "ok - $text"
+  _verify_name
+  if [ "$#" -gt 0 ] && "$@" >"$_verify_dir/$_verify_file" 2>&1; then
+    _verify_say "ok - $_verify_text"
     return 0
   fi
-  _verify_say "not ok - $text"
+  _verify_say "not ok - $_verify_text"
   if [ "$#" -eq 0 ]; then
     echo "# the claim asserts nothing: give it a command" >&19
-  elif [ -s "$file" ]; then
-    head -c 4000 "$file" | while IFS= read -r line || [ -n "$line" ]; do printf '# %s\n' "$line"; done >&19
+  elif [ -s "$_verify_dir/$_verify_file" ]; then
+    head -c 4000 "$_verify_dir/$_verify_file" | awk '{ print "# " $0 }' >&19
   else
-    printf -v line '%q ' "$@"
-    printf '# expected: success of %s\n' "${line% }" >&19
+    printf -v _verify_line '%q ' "$@"
+    printf '# expected: success of %s\n' "${_verify_line% }" >&19
   fi
 }
 
@@ -83,45 +87,62 @@ stand_in() {
   _verify_say "#verify stand-in $1"
 }
 
-# Conditions for `claim`. Each says what it expected and what it found. TEXT is plain text, never empty.
+# Conditions for `claim`. Each says what it expected and what it found. A TEXT is plain text, and never empty.
 
 _verify_miss() {
   printf 'expected: %s\nfound: %s\n' "$1" "$2"
   return 1
 }
 
-_verify_has() { [ -n "$2" ] && [[ $1 == *"$2"* ]]; }
+# _verify_each has|lacks SUBJECT TEXT...
+_verify_each() {
+  local wanted=$1 subject=$2 text found
+  shift 2
+  [ "$#" -gt 0 ] || return 1
+  for text; do
+    if [[ $subject == *"$text"* ]]; then found=has; else found=lacks; fi
+    [ -n "$text" ] && [ "$found" = "$wanted" ] || return 1
+  done
+}
 
-# printed TEXT: the last `run` exited 0 and printed TEXT.
+# In a pipeline or a subshell, `run` cannot set the variables that a later condition reads.
+_verify_ran_here() {
+  [ -n "${_verify_last-}" ] && [ "$(<"$_verify_dir/last-run")" = "$_verify_last" ] && return
+  _verify_miss "a run in this shell; give it input with <<<" "none, or one in a pipeline or a subshell"
+}
+
+# printed TEXT...: the last `run` exited 0 and printed each TEXT.
 printed() {
-  [ "${status-}" = 0 ] && _verify_has "${output-}" "${1-}" && return
-  _verify_miss "exit 0 and output with \"${1-}\"" "exit ${status-none}: ${output-}"
+  _verify_ran_here || return
+  [ "$status" = 0 ] && _verify_each has "$output" "$@" && return
+  _verify_miss "exit 0 and output with \"$*\"" "exit $status: $output"
 }
 
-# refused TEXT: the last `run` failed and said TEXT. A crash or a missing command is no refusal.
+# refused TEXT...: the last `run` failed and said each TEXT. A crash or a missing command is no refusal.
 refused() {
-  [ "${status:-0}" -gt 0 ] && [ "$status" -lt 126 ] && _verify_has "${output-}" "${1-}" && return
-  _verify_miss "a refusal that says \"${1-}\"" "exit ${status-none}: ${output-}"
+  _verify_ran_here || return
+  [ "$status" -gt 0 ] && [ "$status" -lt 126 ] && _verify_each has "$output" "$@" && return
+  _verify_miss "a refusal that says \"$*\"" "exit $status: $output"
 }
 
-# contains FILE TEXT
+# contains FILE TEXT...
 contains() {
-  [ -f "$1" ] && _verify_has "$(<"$1")" "${2-}" && return
-  _verify_miss "$1 to contain \"${2-}\"" "$(cat -- "$1" 2>&1)"
+  [ -f "$1" ] && _verify_each has "$(<"$1")" "${@:2}" && return
+  _verify_miss "$1 to contain \"${*:2}\"" "$(cat -- "$1" 2>&1)"
 }
 
-# lacks FILE TEXT: a file that is missing does not lack anything.
+# lacks FILE TEXT...: a file that is missing does not lack anything.
 lacks() {
-  [ -f "$1" ] && [ -r "$1" ] && [ -n "${2-}" ] && ! _verify_has "$(<"$1")" "$2" && return
-  _verify_miss "$1 to lack \"${2-}\"" "$(cat -- "$1" 2>&1)"
+  [ -f "$1" ] && [ -r "$1" ] && _verify_each lacks "$(<"$1")" "${@:2}" && return
+  _verify_miss "$1 to lack \"${*:2}\"" "$(cat -- "$1" 2>&1)"
 }
 
 # within SECONDS CONDITION...: waits until the condition holds.
 within() {
-  local deadline=$((SECONDS + $1))
+  [[ ${1-} =~ ^[0-9]+$ && $# -gt 1 ]] || _verify_miss "whole seconds and a condition" "within $*" || return
+  local _verify_deadline=$((SECONDS + 10#$1))
   shift
-  [ "$#" -gt 0 ] || return 1
-  while [ "$SECONDS" -le "$deadline" ]; do
+  while [ "$SECONDS" -le "$_verify_deadline" ]; do
     "$@" >/dev/null 2>&1 && return
     sleep 0.05
   done

@@ -2,7 +2,7 @@
 import { delimiter } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CheckEvent, Ending, FromWorker, ToWorker } from "../model/check.ts";
-import { messageOf } from "../model/refusal.ts";
+import { messageOf, unknownName } from "../model/refusal.ts";
 import { findProgram, unmetNeed } from "../sandbox/needs.ts";
 import { keepPipesIn } from "../sandbox/pipe.ts";
 import { deferred } from "../sandbox/process.ts";
@@ -15,6 +15,7 @@ type Order = Extract<ToWorker, { type: "run" }>;
 
 /** How long a check's timers and sockets may take to wind down after it has returned. */
 const WIND_DOWN_MS = 2000;
+const OPTIONS = ["needs", "proves", "timeoutSec", "session"];
 const STUCK: Ending = { kind: "faulted", reason: "it waits for something that can never happen" };
 
 const send = (message: FromWorker): void => void process.send?.(message);
@@ -62,14 +63,23 @@ async function serve(order: Order): Promise<void> {
   // A late error still belongs to this check, so it is over only once nothing of it is pending.
   const late = await Promise.race([crashed.promise, untilIdle(), sleep(WIND_DOWN_MS, "busy" as const, { ref: false })]);
   const isQuiet = late !== "busy";
+  const settled = await guarded(settleLate(state.open));
   if (!isQuiet) emit({ type: "warning", text: "it left a timer, a socket or a child process open" });
   isOver = true;
   current = undefined;
   process.chdir(pipesDir);
   process.channel?.ref();
   const ending =
-    [driven, cleaned, (isQuiet && late) || undefined].find((end) => end?.kind === "faulted") ?? driven ?? STUCK;
+    [driven, cleaned, (isQuiet && late) || undefined, settled].find((end) => end?.kind === "faulted") ??
+    driven ??
+    STUCK;
   send({ type: "done", ending, reusable: !hasLeaked() && isQuiet && ending.kind !== "faulted" });
+}
+
+/** Claims can also come from a deferred step, or from work that the check did not await. */
+async function settleLate(open: OpenCheck | undefined): Promise<undefined> {
+  await open?.settle();
+  if (process.exitCode) throw new CheckStopped(`it set the exit status ${process.exitCode}`);
 }
 
 function enter({ place }: Order): void {
@@ -83,6 +93,10 @@ async function drive(order: Order, emit: (event: CheckEvent) => void, state: { o
   const { options, drive: body } = ((await importDefault(order.file)) ?? {}) as Partial<FeatureDefinition>;
   if (!options || typeof body !== "function")
     throw new CheckStopped("its default export must be feature(options, async (check) => ...)");
+  const stranger = Object.keys(options).find((key) => !OPTIONS.includes(key));
+  if (stranger) throw new CheckStopped(unknownName("option", stranger, OPTIONS));
+  if (options.timeoutSec !== order.timeoutSec)
+    throw new CheckStopped("write `timeoutSec` as a plain number above 0 in the call of feature()");
   if (Boolean(options.session) !== order.session)
     throw new CheckStopped("write `session: true` as a literal in the call of feature()");
   const path = (place.env.PATH ?? "").split(delimiter).slice(1).join(delimiter);

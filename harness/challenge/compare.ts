@@ -14,7 +14,7 @@ import { withScratch } from "../sandbox/scratch.ts";
 import { ignoredBy } from "../suite/code.ts";
 import { findScripts } from "../suite/entry-points.ts";
 import { type Challenge, type Ground, prepareGround } from "./ground.ts";
-import { judgeFeature } from "./judge.ts";
+import { GREEN_ON_BOTH, judgeFeature } from "./judge.ts";
 
 export interface Base {
   /** As the user named it. */
@@ -46,9 +46,11 @@ export function compare(
       new Map([...one.scripts].filter(([id]) => !other.scripts.has(id)));
     const scripts = { added: onlyIn(change, base), removed: onlyIn(base, change) };
 
+    const changed = await changedProduct(challenge, from);
     const features = challenge.features.map(({ name }): ComparedFeature => {
       const [before, after] = [base, change].map((side) => side.features.find((feature) => feature.name === name));
-      if (before && after && !challenge.signal.aborted) return judgeFeature(before, after, scripts);
+      if (before && after && !challenge.signal.aborted)
+        return judgeFeature(before, after, { ...scripts, isSameCode: changed.length === 0 });
       return {
         name,
         word: "not compared",
@@ -62,11 +64,13 @@ export function compare(
       counts,
       features: results,
     });
+    const ran = new Set([base, change].flatMap((each) => each.features.flatMap((feature) => feature.ran ?? [])));
+    const isIgnored = ignoredBy(challenge.suite);
     const comparison: Comparison = {
       base: side(base),
       change: side(change),
       features,
-      changedAndNotRun: await notRun(challenge, from, [base, change]),
+      changedAndNotRun: changed.filter((path) => !ran.has(path) && !isIgnored(path)),
     };
 
     const lines = comparisonLines(comparison, evidence.dir);
@@ -98,8 +102,8 @@ function scriptsByRow(suite: Suite, rows: readonly Row[]): Map<string, string> {
   return new Map(rows.flatMap(({ id, source }) => (paths.has(source) ? [[id, paths.get(source) as string]] : [])));
 }
 
-async function notRun({ suite, tree }: Challenge, from: Base, sides: Side[]): Promise<string[]> {
-  const ran = new Set(sides.flatMap((side) => side.features.flatMap((feature) => feature.ran ?? [])));
+/** Both sides get today's suite, so a change to that is no difference between them. */
+async function changedProduct({ suite, tree }: Challenge, from: Base): Promise<string[]> {
   const ours = [
     suite.ledgerFile,
     suite.lockFile,
@@ -108,10 +112,8 @@ async function notRun({ suite, tree }: Challenge, from: Base, sides: Side[]): Pr
     suite.tracesDir,
     suite.standInsDir,
   ];
-  const isIgnored = ignoredBy(suite);
-  const isProduct = (path: string): boolean =>
-    !isIgnored(path) && !ours.some((own) => isWithin(own, join(suite.checkout, path)));
-  return (await changedBetween(from.commit, tree)).filter((path) => isProduct(path) && !ran.has(path));
+  const changed = await changedBetween(from.commit, tree);
+  return changed.filter((path) => !ours.some((own) => isWithin(own, join(suite.checkout, path))));
 }
 
 function comparisonLines({ base, change, features, changedAndNotRun }: Comparison, dir: string): string[] {
@@ -122,7 +124,7 @@ function comparisonLines({ base, change, features, changedAndNotRun }: Compariso
     `# base ${base.label} (${base.commit?.slice(0, 7)}), against ${change.label}`,
     ...features.flatMap(({ name, word, reason, claims }) => [
       `${name}: ${word}`,
-      ...(word === "proves nothing" && !reason.includes("rehearsal") ? [] : [`#   ${reason}`]),
+      ...(word === "proves nothing" && reason === GREEN_ON_BOTH ? [] : [`#   ${reason}`]),
       ...claims
         .filter((claim) => claim.base !== claim.change)
         .map((claim) => `#   ${colour[claim.base]} -> ${colour[claim.change]}: ${claim.text}`),

@@ -6,15 +6,21 @@ import { plural, someOf } from "../model/words.ts";
 export interface ScriptChanges {
   added: ReadonlyMap<string, string>;
   removed: ReadonlyMap<string, string>;
+  /** No file of the product differs, so whatever flips is flaky. */
+  isSameCode?: boolean;
 }
+
+export const GREEN_ON_BOTH = "green on both sides";
 
 /** Says what one feature shows about a change. It reads nothing but its input. */
 export function judgeFeature(base: FeatureResult, change: FeatureResult, scripts: ScriptChanges): ComparedFeature {
   const claims = pairClaims(base.claims, change.claims);
   const [word, reason] = decide(base, change, claims, scripts);
-  const isRehearsed = word === "proves" && change.grade === "rehearsal";
-  return isRehearsed
-    ? { name: change.name, word: "proves nothing", reason: `${reason}, but only in a rehearsal`, claims }
+  const doubt = scripts.isSameCode
+    ? "with the same code on both sides"
+    : change.grade === "rehearsal" && "in a rehearsal";
+  return word === "proves" && doubt
+    ? { name: change.name, word: "proves nothing", reason: `${reason}, but only ${doubt}`, claims }
     : { name: change.name, word, reason, claims };
 }
 
@@ -46,8 +52,7 @@ function decide(
   const [wasGreen, isGreen] = [base.outcome === "passed", change.outcome === "passed"];
   const lost = count("held", "failed") + (isGreen ? 0 : count("held", "absent"));
   if (lost > 0) return ["regressed", `${plural(lost, "claim")} went from green to red`];
-  if (wasGreen)
-    return isGreen ? ["proves nothing", "green on both sides"] : ["regressed", change.fault ?? "a new claim fails"];
+  if (wasGreen) return isGreen ? ["proves nothing", GREEN_ON_BOTH] : ["regressed", change.fault ?? "a new claim fails"];
   const won = count("failed", "held");
   if (won > 0)
     return [

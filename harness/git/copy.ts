@@ -37,6 +37,7 @@ export async function makePrivateCopy(
     await isolatedGit(destination, ["clone", "--quiet", "--no-checkout", "--", tree.root, "."], trusting);
     await inCopy("checkout", "--quiet", "-B", "main", commit);
     await inCopy("remote", "remove", "origin");
+    if (options.commit) await fillSubmodules(tree.root, destination);
   } else {
     await inCopy("init", "--quiet", "--initial-branch=main");
   }
@@ -48,13 +49,29 @@ export async function makePrivateCopy(
   await inCopy("clone", "--quiet", "--bare", "--single-branch", ".", origin);
   await inCopy("remote", "add", "--fetch", "--master", "main", "origin", origin);
   await inCopy("branch", "--quiet", "--set-upstream-to=origin/main");
-  return join(destination, relative(tree.root, checkout));
+  const root = join(destination, relative(tree.root, checkout));
+  // An older commit may not have the checkout's folder yet.
+  mkdirSync(root, { recursive: true });
+  return root;
 }
 
 /** Commits a path of a private copy, so that a clone of the copy has it too. */
 export async function commitInCopy(root: string, path: string, message: string): Promise<void> {
   await isolatedGit(root, ["--literal-pathspecs", "add", "--all", "--force", "--", path]);
   await isolatedGit(root, ["commit", "--quiet", "--allow-empty", "--message", message]);
+}
+
+/** Gives each submodule that the user has checked out its files, at the commit that the copy names. */
+async function fillSubmodules(source: string, copy: string): Promise<void> {
+  const { stdout } = await isolatedGit(copy, ["ls-files", "-z", "--stage"]);
+  for (const [, commit = "", path = ""] of stdout.matchAll(/(?:^|\0)160000 (\w+) \d\t([^\0]*)/g)) {
+    const [from, to] = [join(source, path), join(copy, path)];
+    if (!existsSync(join(from, ".git"))) continue;
+    await isolatedGit(to, ["clone", "--quiet", "--no-checkout", "--", from, "."]);
+    await isolatedGit(to, ["checkout", "--quiet", "--detach", commit]);
+    await fillSubmodules(from, to);
+    rmSync(join(to, ".git"), { recursive: true });
+  }
 }
 
 function submodules({ files }: Tree): string[] {
@@ -81,7 +98,7 @@ function copyFiles(from: string, to: string, paths: readonly string[]): void {
 }
 
 /** Writes go round simple-git, which will not switch off the user's config: their hooks, templates and signing. */
-function isolatedGit(cwd: string, args: string[], config = "/dev/null"): Promise<unknown> {
+function isolatedGit(cwd: string, args: string[], config = "/dev/null"): Promise<{ stdout: string }> {
   const identity = Object.entries(IDENTITY).flatMap(([key, value]) => [
     [`GIT_AUTHOR_${key}`, value],
     [`GIT_COMMITTER_${key}`, value],

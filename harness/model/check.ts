@@ -66,7 +66,15 @@ export interface Place {
 
 /** What the harness sends to the process that runs TypeScript checks. */
 export type ToWorker =
-  | { type: "run"; file: string; place: Place; commands: Record<string, string[]>; session: boolean }
+  /** `session` and `timeoutSec` are what the harness read in the check's text. */
+  | {
+      type: "run";
+      timeoutSec?: number;
+      file: string;
+      place: Place;
+      commands: Record<string, string[]>;
+      session: boolean;
+    }
   | { type: "answer"; id: number; value?: unknown; error?: string };
 
 export type FromWorker =

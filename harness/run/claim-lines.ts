@@ -5,7 +5,10 @@ import { splitNames } from "../suite/header.ts";
 
 /** One piece of a shell check's output. */
 export type Line =
-  | { type: "claim"; ok: boolean; text: string; rows: string[] }
+  /** `comment` is the whole line, when the claim was found inside one. */
+  | { type: "claim"; ok: boolean; text: string; rows: string[]; comment?: string }
+  /** A numbered test of another TAP producer that did not run. */
+  | { type: "skipped point"; text: string }
   | { type: "plan"; count: number }
   | { type: "bail"; reason: string }
   | { type: "skip"; reason: string }
@@ -15,14 +18,19 @@ export type Line =
   | { type: "text"; text: string };
 
 /** Finds the lines worth a closer look without splitting the rest, of which there may be gigabytes. */
-const TELLING = /not ok|ok (?:\d+ )?-|1\.\.\d|Bail out!|skip: |warn - |#verify /g;
+const TELLING = /not ok|ok (?:\d|-)|1\.\.\d|Bail out!|skip: |warn - |#verify /g;
+
+export const ONLY_FAILURES = /^not ok /gm;
 
 /** Turns a stream of output into lines, in bounded memory. */
 export class LineReader {
   readonly #decoder = new StringDecoder();
   #pending = "";
 
-  constructor(private readonly onLine: (line: Line) => void) {}
+  constructor(
+    private readonly onLine: (line: Line) => void,
+    private readonly telling: RegExp = TELLING,
+  ) {}
 
   write(data: Buffer): void {
     const text = this.#pending + this.#decoder.write(data);
@@ -39,8 +47,8 @@ export class LineReader {
 
   #read(text: string): void {
     let done = 0;
-    TELLING.lastIndex = 0;
-    for (let match = TELLING.exec(text); match; match = TELLING.exec(text)) {
+    this.telling.lastIndex = 0;
+    for (let match = this.telling.exec(text); match; match = this.telling.exec(text)) {
       const start = text.lastIndexOf("\n", match.index) + 1;
       const end = text.indexOf("\n", match.index);
       const line = parseLine(shorten(text.slice(start, end)));
@@ -49,7 +57,7 @@ export class LineReader {
         this.onLine(line);
         done = end + 1;
       }
-      TELLING.lastIndex = end + 1;
+      this.telling.lastIndex = end + 1;
     }
     if (done < text.length) this.onLine({ type: "text", text: text.slice(done) });
   }
@@ -69,12 +77,14 @@ export function parseLine(raw: string): Line | undefined {
   const after = (pattern: RegExp): string | undefined => pattern.exec(line)?.[1];
   const [, verb, rest = ""] = /^#verify (\S+) ?(.*)$/s.exec(line) ?? [];
   if (verb !== undefined) return { type: "library", verb, rest };
-  if (line.startsWith("# ")) return undefined;
+  const skipped = after(/^ok \d+ (?:- )?((?:.*\s)?# *(?:SKIP|TODO)\b.*)$/is);
+  if (skipped !== undefined) return { type: "skipped point", text: skipped };
 
   const passed = after(/^ok (?:\d+ )?- +(\S.*)$/s);
   if (passed !== undefined) return claim(true, passed);
   const failed = after(/^\s*not ok\b(?: \d+)?(?: -)? *(.*)$/s) ?? after(/not ok (?:\d+ )?- (.*)$/s);
-  if (failed !== undefined) return claim(false, failed);
+  if (failed !== undefined)
+    return { ...claim(false, failed), comment: line.startsWith("# ") ? `${line}\n` : undefined };
 
   const count = after(/^1\.\.(\d+)(?:\s+#.*)?$/);
   if (count !== undefined) return { type: "plan", count: Number(count) };
@@ -86,7 +96,7 @@ export function parseLine(raw: string): Line | undefined {
   return warning === undefined ? undefined : { type: "warning", text: warning };
 }
 
-function claim(ok: boolean, written: string): Line {
+function claim(ok: boolean, written: string): Extract<Line, { type: "claim" }> {
   const start = written.endsWith("]") ? written.lastIndexOf("[rows:") : -1;
   const list = start < 0 ? "" : written.slice(start + "[rows:".length, -1);
   const namesRows = start >= 0 && !list.includes("]");

@@ -14,6 +14,7 @@ const SKIP_STATUS = 77;
 interface Heard {
   claims: number;
   failures: number;
+  skippedPoints: number;
   plans: Set<number>;
   bail?: string;
   skipReason?: string;
@@ -23,7 +24,7 @@ interface Heard {
 
 export async function runShellCheck(job: Job): Promise<Ending> {
   const { place } = job.sandbox;
-  const heard: Heard = { claims: 0, failures: 0, plans: new Set() };
+  const heard: Heard = { claims: 0, failures: 0, skippedPoints: 0, plans: new Set() };
   const reader = new LineReader((line) => hear(line, heard, job));
   const running = launch({
     argv: [job.stage.bash, ...scriptArguments(job.feature.file, place.dir)],
@@ -31,6 +32,8 @@ export async function runShellCheck(job: Job): Promise<Ending> {
     env: place.env,
     timeoutSec: job.timeoutSec,
     signal: job.signal,
+    // With `exec > >(tee log)`, the last claims come after bash has gone.
+    hearsOut: true,
     onStdout: (data) => reader.write(data),
   });
   const exit = await running.exit;
@@ -51,9 +54,16 @@ function scriptArguments(file: string, dir: string): string[] {
 function hear(line: Line, heard: Heard, { emit, feature, sandbox }: Job): void {
   switch (line.type) {
     case "claim":
+      // A comment that quotes a failure explains one that is already counted.
+      if (line.comment && heard.failures > 0) return emit({ type: "output", text: line.comment });
       heard.claims++;
       if (!line.ok) heard.failures++;
-      emit({ ...line, rows: line.rows.length > 0 ? line.rows : feature.proves });
+      emit({ type: "claim", ok: line.ok, text: line.text, rows: line.rows.length > 0 ? line.rows : feature.proves });
+      break;
+    case "skipped point":
+      heard.skippedPoints++;
+      heard.skipReason ??= line.text;
+      emit({ type: "warning", text: `a skipped test proves nothing: ${line.text}` });
       break;
     case "plan":
       if (heard.plans.size < 2) heard.plans.add(line.count);
@@ -99,12 +109,13 @@ function endingOf(exit: Exit, heard: Heard): Ending {
   if (exit.kind === "not started") return { kind: "environment", reason: describeExit(exit) };
   if (exit.kind !== "exited") return faulted(describeExit(exit));
   if (heard.bail !== undefined) return faulted(`it bailed out: ${heard.bail}`);
-  if (exit.status === SKIP_STATUS || (heard.skipped && exit.status === 0)) {
+  const onlySkipped = heard.skipped || (heard.skippedPoints > 0 && heard.claims === 0);
+  if (exit.status === SKIP_STATUS || (onlySkipped && exit.status === 0)) {
     return { kind: "skipped", skip: { cause: "check", reason: heard.skipReason || "it gave no reason" } };
   }
   // Exit 1 is how a script says that a claim failed.
   if (exit.status > (heard.failures > 0 ? 1 : 0)) return faulted(`it ended with ${describeExit(exit)}`);
-  const unmet = [...heard.plans].find((count) => count !== heard.claims);
+  const unmet = [...heard.plans].find((count) => count !== heard.claims + heard.skippedPoints);
   return unmet === undefined
     ? { kind: "completed" }
     : faulted(`it planned ${plural(unmet, "claim")} and made ${heard.claims}`);

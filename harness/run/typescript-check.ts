@@ -1,8 +1,8 @@
-import { StringDecoder } from "node:string_decoder";
 import { describeExit, type Ending, type Exit, type FromWorker, type ToWorker } from "../model/check.ts";
 import { messageOf } from "../model/refusal.ts";
 import { after, deferred } from "../sandbox/process.ts";
 import type { ProcessInfo } from "../sandbox/process-table.ts";
+import { LineReader, ONLY_FAILURES } from "./claim-lines.ts";
 import type { Job } from "./job.ts";
 
 type Done = Extract<FromWorker, { type: "done" }>;
@@ -14,7 +14,11 @@ export async function runTypeScriptCheck(job: Job, answer?: (request: unknown) =
   const pid = worker.process.child?.pid;
   const send = (message: ToWorker): void => void worker.process.child?.send(message, () => {});
   const done = deferred<Done | undefined>();
-  const decoder = new StringDecoder();
+  // What it prints is no claim, but a printed failure still counts.
+  const reader = new LineReader(
+    (line) => job.emit(line.type === "claim" ? line : { type: "output", text: "text" in line ? line.text : "" }),
+    ONLY_FAILURES,
+  );
   let isStopping = false;
   const stop = (cause?: Exit): void => {
     isStopping = true;
@@ -23,7 +27,7 @@ export async function runTypeScriptCheck(job: Job, answer?: (request: unknown) =
   const interrupt = (): void => stop();
 
   worker.listener = {
-    output: (data) => job.emit({ type: "output", text: decoder.write(data) }),
+    output: (data) => reader.write(data),
     exit: () => done.resolve(undefined),
     message(message) {
       // Stopping a check makes its commands fail, and that is no finding.
@@ -44,6 +48,7 @@ export async function runTypeScriptCheck(job: Job, answer?: (request: unknown) =
   send({
     type: "run",
     file: job.feature.file,
+    timeoutSec: job.feature.timeoutSec,
     place: sandbox.place,
     commands: job.stage.commands,
     session: answer !== undefined,
@@ -53,6 +58,7 @@ export async function runTypeScriptCheck(job: Job, answer?: (request: unknown) =
   clearTimeout(timer);
   job.signal.removeEventListener("abort", interrupt);
   worker.process.drain();
+  reader.end();
   if (pid) job.emit({ type: "lingering", session: pid });
   sandbox.ownership.isHarness = (info) => info.pid === pid || (info.session === pid && isCompiler(info));
   // Not before the leftovers are stopped: the next check's children would share the worker's session.

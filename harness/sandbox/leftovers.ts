@@ -11,6 +11,8 @@ export interface Ownership {
   mark: string;
   /** Their throwaway folder. */
   dir: string;
+  /** Someone may have been at work in the folder since, so working there is no sign. */
+  visited?: boolean;
   /** Sessions that we began for them. */
   sessions?: readonly number[];
   /** Process ids that were in use before they began. */
@@ -63,13 +65,13 @@ function findOwned(ownership: Ownership, known: Set<string>): ProcessInfo[] {
   return [...owned];
 }
 
-function bearsOurSigns(info: ProcessInfo, { mark, dir, sessions }: Ownership): boolean {
+function bearsOurSigns(info: ProcessInfo, { mark, dir, sessions, visited }: Ownership): boolean {
   // Our sessions have lost their leaders by now, so a leader with that id is a stranger who was given it anew.
   if (sessions?.includes(info.session) && info.pid !== info.session) return true;
   if (info.environment().includes(`${MARK_VARIABLE}=${mark}`)) return true;
   // What left both our session and our environment is known by where it works. Only a daemon is
   // taken on that sign alone: a person may have a shell open there.
-  if (info.hasTerminal || info.parent !== 1) return false;
+  if (visited || info.hasTerminal || info.parent !== 1) return false;
   const { cwd, outputs } = info.paths();
   return [cwd, ...outputs].some((path) => `${path}/`.startsWith(`${dir}/`));
 }

@@ -14,6 +14,8 @@ export interface Pipe {
   drain(): void;
   /** Drains, then discards whatever comes later: closing would kill a background writer. */
   finish(): void;
+  /** Calls back once every writer has gone, at once if that is now. */
+  whenClosed(action: () => void): void;
 }
 
 const BATCH = 8;
@@ -62,7 +64,12 @@ export function openPipe(onData: (data: Buffer) => void): Pipe {
     drain();
     listening = false;
   };
-  return { writeFd, drain, finish };
+  const whenClosed = (action: () => void): void => {
+    drain();
+    if (socket.destroyed) action();
+    else socket.once("close", action);
+  };
+  return { writeFd, drain, finish, whenClosed };
 }
 
 export function closeWriteEnd(pipe: Pipe): void {

@@ -17,6 +17,8 @@ export interface Launch {
   onStdout(data: Buffer): void;
   /** Without it, both streams reach `onStdout` in the order they were written. */
   onStderr?(data: Buffer): void;
+  /** After it has exited, goes on reading for a moment while a child of it still holds the output. */
+  hearsOut?: boolean;
   /** Opens a message channel to a Node child. */
   ipc?: boolean;
 }
@@ -58,7 +60,6 @@ export function launch(spec: Launch): Running {
   };
   const abort = (): void => stop();
   const end = (how: Exit): void => {
-    ended = true;
     timers.forEach(clearTimeout);
     spec.signal?.removeEventListener("abort", abort);
     for (const pipe of pipes) pipe.finish();
@@ -77,9 +78,14 @@ export function launch(spec: Launch): Running {
       stdio: [spec.stdin ?? "ignore", stdout.writeFd, stderr.writeFd, ...(spec.ipc ? ["ipc" as const] : [])],
     });
     child.on("error", (error) => child?.pid === undefined && notStarted(error));
-    child.on("exit", (status, signal) =>
-      end(status === null ? { kind: "signalled", signal: String(signal) } : { kind: "exited", status }),
-    );
+    child.on("exit", (status, signal) => {
+      ended = true;
+      const finish = (): void =>
+        end(status === null ? { kind: "signalled", signal: String(signal) } : { kind: "exited", status });
+      if (!spec.hearsOut || cause) return finish();
+      timers.push(setTimeout(finish, GRACE_MS));
+      stdout.whenClosed(finish);
+    });
     const { timeoutSec } = spec;
     if (timeoutSec !== undefined)
       timers.push(after(timeoutSec, () => stop({ kind: "timed out", afterSec: timeoutSec })));

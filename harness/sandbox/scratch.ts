@@ -56,7 +56,7 @@ export function abandonedScratches(): Scratch[] {
 }
 
 export async function removeAbandoned(scratch: Scratch): Promise<Leftover[]> {
-  const leftovers = await stopLeftovers(scratch);
+  const leftovers = await stopLeftovers({ ...scratch, visited: true });
   for (const folder of [scratch.sockets, scratch.dir]) if (ownerOf(folder)?.mark === scratch.mark) removeTree(folder);
   return leftovers;
 }

@@ -75,6 +75,8 @@ export async function describeSuite(suite: Suite, checkout: Tree): Promise<Code>
 
 /** What has changed since a run, if anything has. */
 export async function changedSince(suite: Suite, run: RunResult): Promise<"the checkout" | "the suite" | undefined> {
+  // What changed under the run may have been put back since, and then the run drove other code.
+  if (!run.changedByRun.every((path) => ignoredBy(suite)(path))) return "the checkout";
   const now = describeCheckout(suite, await readCheckout(suite, run.outputs));
   if (now.fingerprint !== run.checkout.fingerprint) return "the checkout";
   return fingerprint(suiteFiles(suite)) === run.suite.fingerprint ? undefined : "the suite";

@@ -9,7 +9,16 @@ import { readBytes } from "./text.ts";
 type Folders = Pick<Suite, "configDir" | "featuresDir" | "checksDir" | "tracesDir">;
 
 /** A feature's evidence folder stands beside these files. */
-const TAKEN_NAMES = ["build.log", "files.json", "doctor.txt", "code.txt", "run.log", "result.json", "report.html", "SHA256SUMS"];
+const TAKEN_NAMES = [
+  "build.log",
+  "files.json",
+  "doctor.txt",
+  "code.txt",
+  "run.log",
+  "result.json",
+  "report.html",
+  "SHA256SUMS",
+];
 
 /** With `traceSuffix`, a trace is listed under its name plus that suffix, and needs no feature file. */
 export function findFeatures(folders: Folders, traceSuffix = ""): Pick<Suite, "features" | "described" | "faults"> {

@@ -36,6 +36,7 @@ const CLAIMS = [
   ["", false],
   ['.value(["a", "b"]).contains("b")', true],
   ['.value(["ab"]).contains("b")', false],
+  [".value(false).exists()", false],
   ['.value(7).lacks("b")', false],
   ['.value(() => { throw new Error("cannot look"); }).absent()', false],
   [
@@ -70,6 +71,14 @@ const ENDINGS = {
   "never-settles": [`${HOLDS} await new Promise(() => {});`, "failed", /can never happen/],
   "late-throw": [`${HOLDS} setTimeout(() => { throw new Error("late"); }, 50);`, "failed", /late/],
   rejection: [`${HOLDS} Promise.reject(new Error("dropped"));`, "failed", /dropped/],
+  "still-waiting": [
+    `${HOLDS} void check.waitFor("the file", () => false).catch(() => {});`,
+    "failed",
+    /still waiting for the file/,
+  ],
+  "claims-in-defer": [`${HOLDS} check.defer(() => { claim("late").file("nowhere").exists(); });`, "failed"],
+  "prints-not-ok": [`${HOLDS} console.log("not ok - printed");`, "failed"],
+  "sets-status": [`${HOLDS} process.exitCode = 1;`, "failed", /exit status 1/],
   "not-awaited": [`${HOLDS} claim("forgotten").value(1).equals(1);`, "failed"],
   "skips-after-failing": ['await claim("no").value(1).equals(2); check.skip("never mind");', "failed"],
   "empty-pattern": ['await claim("vacuous").value("a").contains("");', "failed", /tells nothing/],
@@ -92,6 +101,7 @@ t.test("however a TypeScript check ends, the blame is its own", async (t) => {
   const more = {
     "syntax.ts": "export default feature({}, async () => {",
     "no-export.ts": "",
+    "misspelt.ts": check(HOLDS, '{ need: ["git"] }'),
     "computed-needs.ts": `const needs = ["no-such-tool"];\n${check(HOLDS, "{ needs }")}`,
     "loops.ts": check(`${HOLDS} for (;;);`, "{ timeoutSec: 3 }"),
   };
@@ -101,6 +111,7 @@ t.test("however a TypeScript check ends, the blame is its own", async (t) => {
     if (fault) t.match(run.feature(name).fault, fault, `${name}: its cause`);
   }
   t.match(run.feature("syntax"), { outcome: "failed", fault: /syntax.verify.ts:\d/ });
+  t.match(run.feature("misspelt"), { outcome: "failed", fault: /did you mean "needs"/ });
   t.match(run.feature("no-export"), { outcome: "failed", fault: /default export/ });
   t.match(run.feature("computed-needs"), { outcome: "skipped", skip: { reason: "needs no-such-tool" } });
   t.match(run.feature("loops"), { outcome: "failed", fault: "timed out after 3 s" });

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { judgeFeature } from "../../harness/challenge/judge.ts";
-import { row, suiteOf, tempDir, until } from "../support/verify.ts";
+import { ROOT, row, suiteOf, tempDir, until, workspace } from "../support/verify.ts";
 
 const says = (word) => `#!/usr/bin/env bash\necho ${word}\n`;
 const expects = (name) =>
@@ -170,4 +170,29 @@ t.test("the edges of the judgement", async (t) => {
     "proves nothing",
     "a rehearsal",
   );
+});
+
+t.test("the base gets its submodules, and may lack the checkout's folder", async (t) => {
+  const library = workspace(t, { word: "bad" });
+  library.commit();
+  const product = suiteOf(t, { "one.sh": 'grep -q . "$VERIFY_ROOT/lib/word" && echo "ok - it has its library"' });
+  product.commit();
+  product.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", library.dir, "lib");
+  product.commit();
+  product.write({ unrelated: "" });
+  t.match((await product.verify("compare", "HEAD")).stdout, /^one: proves nothing$/m);
+
+  cpSync(join(ROOT, "examples/logbook"), join(product.dir, "inner"), { recursive: true });
+  product.commit();
+  t.same(words(await product.verify("compare", "HEAD~", "notes", "--suite", "inner")), ["notes: proves"]);
+});
+
+t.test("a flaky check cannot prove an empty change", async (t) => {
+  const seen = join(tempDir(t), "seen");
+  const product = suiteOf(t, { "one.sh": `mkdir "${seen}" || printf "not "; echo "ok - it works"` });
+  product.commit();
+  t.match(await product.verify("compare", "HEAD", "--require-proof"), {
+    status: 1,
+    stdout: /^one: proves nothing\n.*the same code/m,
+  });
 });

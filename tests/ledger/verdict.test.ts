@@ -139,12 +139,10 @@ t.test("properties", async (t) => {
     features,
     proof: fc.constantFrom("drive", "session", { bin: "drive", "*": "session" }),
     receipts: fc.subarray(ids).map((some) => new Map(some.map((id) => [id, { stale: id < "c" ? ["file"] : [] }]))),
-    holes: fc
-      .subarray(ids)
-      .map((some) => ({
-        gone: new Map(some.slice(2).map((id) => [id, "gone"])),
-        withoutRow: some.map((id) => ({ id })),
-      })),
+    holes: fc.subarray(ids).map((some) => ({
+      gone: new Map(some.slice(2).map((id) => [id, "gone"])),
+      withoutRow: some.map((id) => ({ id })),
+    })),
     fresh: fc.boolean(),
     legacy: fc.boolean(),
   });

@@ -168,3 +168,10 @@ t.test("large JSON reaches a slow reader whole, and a reader that leaves stops n
   t.equal(piped("true"), "1\n");
   t.same(readdirSync(product.tmp), []);
 });
+
+t.test("a run during which the checkout changed is not of the present code, even once that is put back", async (t) => {
+  const product = suiteOf(t, { "one.sh": `echo mended >"$VERIFY_ROOT/code"; ${PASS}` }, { files: { code: "broken" } });
+  await product.verify("run");
+  product.write({ code: "broken" });
+  for (const command of ["verdict", "record"]) t.equal((await product.verify(command)).status, 2, command);
+});

@@ -21,6 +21,13 @@ const CASES = {
   crlf: ["printf 'ok - one\\r\\nnot ok - two\\r\\n'", "failed", /^two$/],
   todo: ['echo "ok - one"; echo "not ok - keeps the # SKIP marker"', "failed", /^keeps the # SKIP marker$/],
   "skip-after-failure": ['echo "not ok - one"; exit 77', "failed", /^one$/],
+  "through-a-filter": [
+    `exec > >(while read -r line; do sleep 0.1; echo "$line"; done); echo "ok - one"; echo "not ok - two"`,
+    "failed",
+    /^two$/,
+  ],
+  "glued-to-comment": ['echo "ok - one"; printf "# looking... "; echo "not ok - two"', "failed", /^two$/],
+  "tap-skip": ['echo 1..1; echo "ok 1 - mail is sent # SKIP no server"', "skipped", /no server/],
   crash: ['echo "ok - one"; exit 3', "failed", /ended with exit 3/],
   killed: ['echo "ok - one"; kill -9 $$', "failed", /killed by SIGKILL/],
   "short-of-plan": ['echo 1..3; echo "ok - one"', "failed", /planned 3 claims and made 1/],
@@ -40,8 +47,8 @@ t.test("a shell check passes only when it made a claim, all held, and it ended c
     const said = feature.fault ?? feature.skip?.reason ?? feature.claims.find((claim) => !claim.ok)?.text;
     if (cause) t.match(said, cause, `${name}: its cause`);
   }
-  t.equal(run.lines.at(-4), "verification: 8 passed, 15 failed, 3 skipped");
-  t.equal(run.status, 15);
+  t.equal(run.lines.at(-4), "verification: 8 passed, 17 failed, 4 skipped");
+  t.equal(run.status, 17);
 });
 
 t.test("claims name rows by their ending, or by the header", async (t) => {
@@ -89,6 +96,13 @@ t.test("the shell library", async (t) => {
       claim "a missing program is no refusal" refused "not found"
       claim "a missing file lacks nothing" lacks nowhere text
       claim "no condition"
+      run echo hello
+      claim "each text counts" printed hello goodbye
+      echo input | run false
+      claim "an earlier run is not taken for the last" printed hello
+      file=log; echo secret >log
+      is_clean() { ! grep -q secret "$file"; }
+      claim "the check's own variables are its own" is_clean
       hidden=$(claim "inside a substitution" false)`),
     "skips.sh": lib('(skip "no printer")\nclaim "too late" true'),
   });
@@ -99,7 +113,7 @@ t.test("the shell library", async (t) => {
   const { claims } = run.feature("fails");
   t.same(
     claims.map(({ ok }) => ok),
-    [false, false, false, false, false],
+    Array(8).fill(false),
   );
   t.equal(claims[0].detail, 'expected: exit 0 and output with "goodbye"\nfound: exit 0: hello');
   t.match(run.feature("skips"), { outcome: "skipped", skip: { reason: "no printer" } });

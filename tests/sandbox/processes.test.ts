@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
@@ -14,8 +14,8 @@ const waitForSleepers = (file, count) =>
 const typed = (script, options = "{}") =>
   `export default feature(${options}, async ({ run, claim }) => { await claim("so far").value(1).equals(1); await run("bash", "-c", ${JSON.stringify(script)}); });`;
 
-function bystander(t, cwd?) {
-  const child = spawn("sleep", ["600"], { cwd, stdio: "ignore" });
+function bystander(t) {
+  const child = spawn("sleep", ["600"], { stdio: "ignore" });
   t.teardown(() => child.kill());
   return child.pid;
 }
@@ -96,7 +96,11 @@ t.test("clean takes what a killed run left, and nothing else", async (t) => {
   await killed.done;
   mkdirSync(join(product.tmp, "verify-notours"));
   cpSync(join(product.tmp, dead, "verify-owner.json"), join(product.tmp, "verify-notours/verify-owner.json"));
-  const visitor = bystander(t, join(product.tmp, dead));
+  const daemon = execFileSync("sh", ["-c", "setsid sleep 600 >/dev/null 2>&1 & echo $!"], {
+    cwd: join(product.tmp, dead),
+    encoding: "utf8",
+  });
+  t.teardown(() => process.kill(Number(daemon)));
 
   t.match((await product.verify("clean", "--dry-run")).stdout, /^would remove /);
   t.same(pidsIn(file).map(isAlive), [true, true]);
@@ -104,7 +108,7 @@ t.test("clean takes what a killed run left, and nothing else", async (t) => {
   t.same(pidsIn(file).map(isAlive), [false, true]);
   t.equal(scratches(product).length, 2);
   t.notOk(scratches(product).includes(dead));
-  t.ok(isAlive(visitor), "someone who only looks into the folder is left alone");
+  t.ok(isAlive(daemon), "what the user has started in the folder is left alone");
   alive.child.kill();
   await alive.done;
 });
