@@ -41,7 +41,10 @@ export default feature(
       void armed.ended.then(() => {
         ended = true;
       });
-      await waitFor("the arm to say how it went", () => ended || armed.output().includes("watcher: "), PATIENCE_SEC);
+      // Silence is for the next claim to judge.
+      await waitFor("the arm's word", () => ended || armed.output().includes("watcher: "), PATIENCE_SEC).catch(
+        () => {},
+      );
       return armed;
     };
     const first = await arm();

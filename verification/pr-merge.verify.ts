@@ -48,7 +48,10 @@ export default feature(
       .file(meta)
       .lacks(/^pr=/m);
 
-    const merged = await claim("a pull request is squashed into one commit on the forge's main", LANDING)
+    const merged = await claim("a pull request is squashed into one commit on the forge's main", [
+      ...LANDING,
+      "fm-pr-check",
+    ])
       .succeeded(merge(pull.url), "method: squash")
       .value(parents, "the parents of main")
       .equals(start)

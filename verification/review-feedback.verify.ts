@@ -33,7 +33,10 @@ export default feature(
     const armed = await lavish("arm", review.page);
     const id = /^armed: (\S+)$/m.exec(armed.stdout)?.[1] ?? "no-id";
     const source = `state/procevent/${id}.source`;
-    const listening = await claim("a page is listened to once, under whichever name it is given", LAVISH)
+    const listening = await claim("a page is listened to once, under whichever name it is given", [
+      ...LAVISH,
+      "fm-procevent",
+    ])
       .succeeded(armed)
       .succeeded(lavish("arm", "link.html"), `armed: ${id}`)
       .value(() => list("state/procevent"), "the sources")

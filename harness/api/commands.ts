@@ -2,6 +2,8 @@ import { closeSync, existsSync, mkdtempSync, openSync, writeFileSync } from "nod
 import { join, resolve } from "node:path";
 import { join as shellLine } from "shlex";
 import { type CheckEvent, describeExit, type Exit, type Place } from "../model/check.ts";
+import { LIMITS } from "../model/limits.ts";
+import { excerpt } from "../model/words.ts";
 import { Capture } from "../sandbox/capture.ts";
 import { launch, sendSignal } from "../sandbox/process.ts";
 
@@ -63,6 +65,8 @@ export interface CommandContext {
   emit(event: CheckEvent): void;
   /** The commands that have not ended. */
   running: Set<Background>;
+  /** How much output has gone to the transcript. */
+  told: { characters: number };
 }
 
 export function makeRunner(context: CommandContext, options: RunOptions = {}): Runner {
@@ -81,7 +85,7 @@ export function makeRunner(context: CommandContext, options: RunOptions = {}): R
   };
 }
 
-function startCommand({ place, emit, running }: CommandContext, options: RunOptions, argv: string[]): Background {
+function startCommand({ place, emit, running, told }: CommandContext, options: RunOptions, argv: string[]): Background {
   const began = performance.now();
   const [stdout, stderr] = [new Capture(), new Capture()];
   const cwd = resolve(place.home, options.cwd ?? ".");
@@ -104,7 +108,11 @@ function startCommand({ place, emit, running }: CommandContext, options: RunOpti
     const streams = { stdout: stdout.text(), stderr: stderr.text() };
     const output = joinStreams(streams.stdout, streams.stderr);
     const command = describeCommand(argv, options);
-    if (!options.quiet) emit({ type: "command", command, exit, ms: Math.round(performance.now() - began), output });
+    if (!options.quiet) {
+      const kept = told.characters > LIMITS.transcriptBytes ? excerpt(output, LIMITS.excerptCharacters) : output;
+      told.characters += kept.length;
+      emit({ type: "command", command, exit, ms: Math.round(performance.now() - began), output: kept });
+    }
     const status = exit.kind === "exited" ? exit.status : undefined;
     return { command, status, exit, ...streams, output, truncated: stdout.truncated || stderr.truncated };
   });

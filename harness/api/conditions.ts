@@ -18,8 +18,10 @@ export type Refused = Pattern | { status: number; says?: Pattern };
 /** What a subject was when it was last looked at. */
 export type Seen = { present: true; value: unknown } | { present: false };
 
-/** The shell's statuses for "cannot run", "not found" and death by a signal begin here. */
-const FIRST_CRASH_STATUS = 126;
+/** The statuses for a timeout, "cannot run", "not found" and death by a signal begin here. */
+const FIRST_CRASH_STATUS = 124;
+/** Python and Node crash with exit 1, and print the source line that may hold the very message. */
+const CRASH_REPORT = /^Traceback \(most recent call last\):|^Node\.js v\d/m;
 
 export function matches(text: string, pattern: Pattern): boolean {
   return typeof pattern === "string" ? text.includes(pattern) : text.search(pattern) >= 0;
@@ -50,7 +52,8 @@ export function missOfRefusal(ran: Ran, refused: Refused): Miss | undefined {
   if (status === undefined || says !== undefined) requireTelling(says as Pattern);
   if (status === 0) throw new CheckStopped("exit 0 is no refusal: use succeeded()");
   const isRefusal = status === undefined ? !!ran.status && ran.status < FIRST_CRASH_STATUS : ran.status === status;
-  if (isRefusal && (says === undefined || matches(ran.output, says))) return undefined;
+  if (isRefusal && !CRASH_REPORT.test(ran.output) && (says === undefined || matches(ran.output, says)))
+    return undefined;
   const expected = `a refusal${status ? ` with exit ${status}` : ""}${says ? ` that says ${show(says)}` : ""}`;
   return { expected, found: describeRan(ran) };
 }

@@ -76,7 +76,7 @@ export function makeCheck({ place, commands, proves, emit, ask }: Wiring): OpenC
   const running = new Set<Background>();
   const open = new Set<() => Promise<unknown>>();
   const deferred: (() => unknown)[] = [];
-  const runner = makeRunner({ place, commands, emit, running });
+  const runner = makeRunner({ place, commands, emit, running, told: { characters: 0 } });
   const path = (...parts: string[]): string => resolve(place.home, ...parts);
   const folderFor = (purpose: string): string => mkdtempSync(join(place.dir, `${purpose}-`));
   const must = async (command: Ran | Promise<Ran>): Promise<Ran> => {
@@ -112,6 +112,8 @@ export function makeCheck({ place, commands, proves, emit, ask }: Wiring): OpenC
       return waitFor(what, probe, seconds).finally(() => open.delete(settle));
     },
     skip: (reason) => {
+      // The check may catch it, and is a skip all the same.
+      open.add(() => Promise.reject(new CheckSkipped(reason)));
       throw new CheckSkipped(reason);
     },
     path,
@@ -142,7 +144,9 @@ export function makeCheck({ place, commands, proves, emit, ask }: Wiring): OpenC
   };
 
   const settle = async (): Promise<void> => {
-    for (const judge of open) await judge();
+    const ends = await Promise.allSettled([...open].map((judge) => judge()));
+    open.clear();
+    for (const end of ends) if (end.status === "rejected") throw end.reason;
   };
   const cleanUp = async (): Promise<void> => {
     const failures: unknown[] = [];

@@ -9,6 +9,8 @@ _verify_count=0
 # The line break in front keeps the line apart from output that did not end its own.
 _verify_say() { printf '\n%s\n' "${1//[$'\r\n']/ }" >&19; }
 
+_verify_say "#verify library"
+
 _verify_name() {
   _verify_count=$((_verify_count + 1))
   _verify_file=output.${BASHPID:-$RANDOM}.$_verify_count
@@ -121,7 +123,8 @@ printed() {
 # refused TEXT...: the last `run` failed and said each TEXT. A crash or a missing command is no refusal.
 refused() {
   _verify_ran_here || return
-  [ "$status" -gt 0 ] && [ "$status" -lt 126 ] && _verify_each has "$output" "$@" && return
+  [ "$status" -gt 0 ] && [ "$status" -lt 124 ] && _verify_each has "$output" "$@" &&
+    _verify_each lacks "$output" "Traceback (most recent call last):" $'\nNode.js v' && return
   _verify_miss "a refusal that says \"$*\"" "exit $status: $output"
 }
 

@@ -3,9 +3,10 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { RunFolder } from "../evidence/folder.ts";
 import { makeRedactor } from "../evidence/redact.ts";
-import { makePrivateCopy } from "../git/copy.ts";
+import { commitInCopy, makePrivateCopy } from "../git/copy.ts";
 import type { Tree } from "../git/tree.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { isWithin } from "../model/paths.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import type { SessionOptions } from "../run/job.ts";
@@ -13,6 +14,7 @@ import { runFeatures, type Schedule } from "../run/schedule.ts";
 import { type Built, buildTree } from "../sandbox/build.ts";
 import type { Scratch } from "../sandbox/scratch.ts";
 import { makeStage } from "../sandbox/stage.ts";
+import { readBytes } from "../suite/text.ts";
 
 export interface Challenge {
   suite: Suite;
@@ -55,7 +57,7 @@ export async function prepareGround(challenge: Challenge, scratch: Scratch): Pro
       const { build } = suite.config;
       const built: Built =
         build === undefined ? { ok: true, output: "" } : await buildTree(build, root, scratch, signal);
-      return { suite: aimAt(suite, root), built: { ...built, output: await redactor.text(built.output) } };
+      return { suite: await aimAt(suite, root), built: { ...built, output: await redactor.text(built.output) } };
     },
     drive(aimed, features, folder, more) {
       const byName = new Map(aimed.features.map((feature) => [feature.name, feature]));
@@ -76,14 +78,19 @@ export async function prepareGround(challenge: Challenge, scratch: Scratch): Pro
   };
 }
 
-function aimAt(suite: Suite, root: string): Suite {
-  if (!suite.legacy) return { ...suite, checkout: root };
-  // These checks find the code beside themselves, so today's have to stand in the copy.
+async function aimAt(suite: Suite, root: string): Promise<Suite> {
+  // A shell check that finds the code beside itself would drive the user's checkout, so today's has to stand in the copy.
+  const looksBeside = ({ kind, file }: Feature): boolean =>
+    kind === "shell" && (suite.legacy !== undefined || /\$\{?0\b|BASH_SOURCE/.test(readBytes(file).toString()));
+  const movers = new Set(isWithin(suite.checkout, suite.checksDir) ? suite.features.filter(looksBeside) : []);
+  if (movers.size === 0) return { ...suite, checkout: root };
   const moved = (path: string): string => join(root, relative(suite.checkout, path));
-  rmSync(moved(suite.checksDir), { recursive: true, force: true });
-  cpSync(suite.checksDir, moved(suite.checksDir), { recursive: true, dereference: true });
+  const folder = suite.legacy || suite.dir === suite.checkout ? suite.checksDir : suite.dir;
+  rmSync(moved(folder), { recursive: true, force: true });
+  cpSync(folder, moved(folder), { recursive: true, dereference: true });
+  await commitInCopy(root, moved(folder), "Today's checks");
   const features = suite.features.map((feature) =>
-    feature.kind === "shell" ? { ...feature, file: moved(feature.file) } : feature,
+    movers.has(feature) ? { ...feature, file: moved(feature.file) } : feature,
   );
   return { ...suite, checkout: root, features };
 }

@@ -59,9 +59,10 @@ function decide(
       "proves",
       `${plural(won, "claim")} went from red to green${isGreen ? "" : ", and the feature still fails"}`,
     ];
-  return isGreen
-    ? ["proves", "it failed on the base, and passes on the change"]
-    : ["already broken", "red on both sides"];
+  if (!isGreen) return ["already broken", "red on both sides"];
+  return count("failed", "absent") > 0
+    ? ["proves nothing", "the claim that was red is no longer made"]
+    : ["proves", `it passes, and on the base it did not end cleanly: ${base.fault}`];
 }
 
 /**

@@ -7,7 +7,7 @@ import { excerpt, oneLine } from "../model/words.ts";
 import { DEFAULT_JOBS } from "../run/schedule.ts";
 import { withScratch } from "../sandbox/scratch.ts";
 import { findScripts } from "../suite/entry-points.ts";
-import { HARMS, type Harm, type Target, withDisabled } from "./disable.ts";
+import { HARMS, type Target, withDisabled } from "./disable.ts";
 import { type Challenge, type Ground, prepareGround } from "./ground.ts";
 
 /** One script of one feature. */
@@ -106,7 +106,7 @@ async function tryScript(ground: Ground, copy: Suite, trial: Trial, aside: strin
   const about = { feature: feature.name, script: target.path ?? target.name };
   const namesRow = (claim: Pick<Claim, "rows">): boolean => claim.rows.some((id) => rows.includes(id));
   const isRed = (claim: Pick<Claim, "ok" | "rows">): boolean => !claim.ok && namesRow(claim);
-  const unreached: Harm[] = [];
+  let reason: string | undefined;
   for (const harm of HARMS) {
     const folder = `${harm.replace(" ", "-")}/${target.name.replace(/[^\w.-]/g, "_")}`;
     const [result] = await withDisabled(copy, target, harm, aside, (suite) =>
@@ -115,15 +115,14 @@ async function tryScript(ground: Ground, copy: Suite, trial: Trial, aside: strin
     if (result?.claims.some(isRed)) continue;
     if (!result || result.outcome === "error")
       return { ...about, word: "not tried", reason: result?.fault ?? "interrupted" };
-    // A check that fails before it comes to the claim cannot earn the row either. A skip hides the harm.
+    // A crash may end the check before it comes to the claim. Doing nothing must not: that would hide a claim that cannot fail.
     const stoppedShort =
       result.outcome === "failed" && result.claims.filter(namesRow).length < control.claims.filter(namesRow).length;
-    if (!stoppedShort)
-      return { ...about, word: "missed", reason: `no claim on ${rows.join(", ")} went red when it ${harm}` };
-    unreached.push(harm);
+    const why = stoppedShort ? ": the check failed before it came to them" : "";
+    if (!stoppedShort || harm === "does nothing")
+      return { ...about, word: "missed", reason: `no claim on ${rows.join(", ")} went red when it ${harm}${why}` };
+    reason = "when it crashes, the check fails before its claims";
   }
-  const reason =
-    unreached.length > 0 ? `when it ${unreached.join(" or ")}, the check fails before its claims` : undefined;
   return { ...about, word: "caught", reason };
 }
 

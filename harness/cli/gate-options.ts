@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { locateRun, readSealedRun } from "../evidence/runs.ts";
 import type { Gates, Threshold } from "../ledger/gates.ts";
+import { Refusal } from "../model/refusal.ts";
 import type { RunResult } from "../model/result.ts";
 
 export interface GateOptions {
@@ -25,6 +26,8 @@ export async function readGates(options: GateOptions): Promise<Gates & { baselin
   const { minProven, minExercised } = options;
   const baselineRun =
     options.baseline === undefined ? undefined : readSealedRun(await locateRun(options.baseline)).result;
+  if (baselineRun?.state === "interrupted")
+    throw new Refusal("--baseline: that run was interrupted, and would hold nothing");
   return { minProven, minExercised, noSkips: !options.skips, baseline: baselineRun?.verdict, baselineRun };
 }
 

@@ -6,7 +6,7 @@ import type { Suite } from "../model/suite.ts";
 import { plural, someOf } from "../model/words.ts";
 import { readCheckout } from "../suite/code.ts";
 import { examineLedger } from "./ledger.ts";
-import { folderFindings, toolFindings, variableFindings } from "./machine.ts";
+import { folderFindings, standInFindings, toolFindings, variableFindings } from "./machine.ts";
 
 export interface Examination {
   findings: Finding[];
@@ -26,6 +26,7 @@ export async function examine(suite: Suite, more: readonly DoctorCheck[] = []): 
   });
   const checks = [
     toolFindings,
+    standInFindings,
     folderFindings,
     variableFindings,
     ...(suite.profile.doctor ? [suite.profile.doctor] : []),

@@ -1,13 +1,14 @@
-import { accessSync, constants, existsSync, statfsSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, readdirSync, statfsSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { runsFolder } from "../evidence/folder.ts";
 import type { Finding } from "../model/profile.ts";
 import { codeOf, messageOf } from "../model/refusal.ts";
 import type { Suite } from "../model/suite.ts";
 import { plural, someOf } from "../model/words.ts";
 import { isPassedOn } from "../sandbox/environment.ts";
-import { findProgram, suiteHasProgram, unmetNeed } from "../sandbox/needs.ts";
+import { findProgram, standInFolders, standInNames, suiteHasProgram, unmetNeed } from "../sandbox/needs.ts";
+import { readBytes } from "../suite/text.ts";
 
 const LEAST_FREE_BYTES = 16 * 1024 * 1024;
 /** Variables that would steer git, tmux or bash toward the caller's own things. */
@@ -36,6 +37,23 @@ export function toolFindings(suite: Suite): Finding[] {
   return findings.length > 0
     ? findings
     : [{ level: "ok", text: `every tool is here: ${[...new Set(["bash", ...tools])].join(", ")}` }];
+}
+
+/** A stand-in that PATH cannot find lets the real program run, and that one may reach the world. */
+export function standInFindings(suite: Suite): Finding[] {
+  const folders = standInFolders(suite);
+  const usable = new Set(standInNames(suite));
+  const scripts = folders.flatMap((dir) =>
+    readdirSync(dir).flatMap((name) => (usable.has(name) ? [] : join(dir, name))),
+  );
+  const isScript = (file: string): boolean =>
+    !existsSync(`${file}/`) && readBytes(file).toString("latin1", 0, 2) === "#!";
+  return [
+    ...scripts.filter(isScript).map((file) => `the stand-in ${file} is not executable; chmod +x it`),
+    ...[...folders, tmpdir()]
+      .filter((dir) => dir.includes(delimiter))
+      .map((dir) => `${dir} has a "${delimiter}" in its path, so its stand-ins cannot go on PATH`),
+  ].map((text) => ({ level: "not ok", text }));
 }
 
 export function folderFindings(suite: Suite): Finding[] {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { Refusal } from "../model/refusal.ts";
 import type { FeatureResult, Outcome } from "../model/result.ts";
 import type { Feature, Suite } from "../model/suite.ts";
+import { parseLine } from "../run/claim-lines.ts";
 import { withDefaults } from "../suite/config.ts";
 import { findFeatures } from "../suite/features.ts";
 import { readBytes, readText } from "../suite/text.ts";
@@ -81,14 +82,15 @@ export function readOriginalLog(file: string, suite: Suite): FeatureResult[] {
   let section: { name: string; claims: FeatureResult["claims"] } | undefined;
   for (const line of new TextDecoder().decode(readBytes(file)).split(/\r?\n/)) {
     const [, heading] = /^=== (\S+)/.exec(line) ?? [];
-    const [, verdict, text = ""] = /^(ok|not ok) - (.*)/.exec(line) ?? [];
+    const claim = parseLine(line);
     const [, name = "", word] = /^\s*result:\s+(\S+)\s+(\S+)/.exec(line) ?? [];
     if (heading) section = { name: heading, claims: [] };
-    if (verdict) section?.claims.push({ ok: verdict === "ok", text, rows: [] });
+    if (claim?.type === "claim") section?.claims.push({ ok: claim.ok, text: claim.text, rows: [] });
     const grade = grades.get(name);
     if (!grade || (section && section.name !== name) || results.get(name)?.outcome === "failed") continue;
     const claims = section?.claims ?? [];
-    const hasFailed = word === "failed" || claims.some((claim) => !claim.ok);
+    const hasFailed =
+      word === "failed" || claims.some(({ ok }) => !ok) || (word === "passed" && section?.claims.length === 0);
     const outcome: Outcome = hasFailed ? "failed" : word === "passed" ? "passed" : "skipped";
     const skip = outcome === "skipped" ? ({ cause: "check", reason: "the log says so" } as const) : undefined;
     results.set(name, {

@@ -98,13 +98,15 @@ function findHeader(lines: Table["lines"], file: string): Table["header"] {
 const SEPARATORS = { ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces" };
 
 function shapeFault(values: string[], { width, columns }: Table["header"]): string | undefined {
+  const hasStatus = STATUSES.includes(values[columns.status]?.toLowerCase() as Status);
+  if (!hasStatus && values.some((value) => value.startsWith('"') !== value.endsWith('"'))) {
+    return "the row has no known status, and a quote that is not closed; a cell may not hold a line break or a tab";
+  }
   if (values.slice(width).some((value) => value !== "")) {
     return `the row has ${values.length} cells and the header ${width}; a cell may not hold a tab`;
   }
   if (values.length > Math.max(columns.id, columns.source, columns.behavior, columns.status)) return undefined;
-  const isSplit = values.at(-1)?.startsWith('"') || values[0]?.endsWith('"');
-  const cause = isSplit ? "a cell may not hold a line break" : "cells are separated by tabs";
-  return `the row has ${values.length} of ${width} cells; ${cause}`;
+  return `the row has ${values.length} of ${width} cells; cells are separated by tabs`;
 }
 
 function rowFault(row: Row, firstUse: number | undefined): string | undefined {

@@ -17,6 +17,7 @@ import { makeSandbox, type Stage } from "../sandbox/stage.ts";
 import { readCheckout } from "../suite/code.ts";
 import type { Reached } from "../suite/reach.ts";
 import { CheckLog } from "./check-log.ts";
+import { idleCommands } from "./idle-commands.ts";
 import type { Job, SessionOptions } from "./job.ts";
 import { keepFiles, TRANSCRIPT_FILE } from "./keep.ts";
 import { judgeCheck } from "./outcome.ts";
@@ -73,7 +74,6 @@ export async function attemptFeature(bench: Bench, feature: Feature, folder: str
     : await inSandbox(bench, feature, folder, log).catch((error) => ({
         ending: { kind: "environment", reason: messageOf(error) },
       }));
-  if (ran.reached) observer.markUnearned(ran.reached, log.claims, bench.rows);
   for (const id of new Set(log.claims.flatMap((claim) => claim.unearned ?? [])))
     log.add({ type: "note", text: `no claim earns ${id}: its script was seen not to run` });
 
@@ -154,7 +154,10 @@ async function inSandbox(bench: Bench, feature: Feature, folder: string, log: Ch
   }
   for (const step of sandbox.afterwards) await step();
   const sighting = look();
-  const reached = sighting && (await observerOf(bench)).reached(feature, sighting, sandbox.place, log.copies);
+  const observer = await observerOf(bench);
+  const reached = sighting && observer.reached(feature, sighting, sandbox.place, log.copies);
+  if (reached)
+    observer.markUnearned(reached, idleCommands(stage, feature, sighting, log.standIns), log.claims, bench.rows);
   if (reached?.blindedBy)
     log.add({ type: "note", text: `not all that ran was seen: ${reached.blindedBy} can start a script out of sight` });
   const write = (name: string, content: Buffer): void => bench.evidence.write(`${folder}/${name}`, content);

@@ -109,10 +109,11 @@ export class CheckLog {
       );
       if (comments === text) this.#explaining = explaining;
     }
-    this.#outputSize += text.length;
-    const kept = detach(text) + (this.#outputSize > LIMITS.outputBytes ? TRUNCATED : "");
-    this.#output.push(kept.slice(comments.length));
-    this.#transcript.push(indent(kept, "  | "));
+    const marked = indent(text, "  | ");
+    this.#outputSize += marked.length;
+    const notice = this.#outputSize > LIMITS.outputBytes ? TRUNCATED : "";
+    this.#output.push(excerpt(detach(text.slice(comments.length)), LIMITS.excerptCharacters) + notice);
+    this.#transcript.push(detach(marked), notice);
   }
 
   #write(text: string): void {

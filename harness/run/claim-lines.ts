@@ -11,6 +11,8 @@ export type Line =
   | { type: "skipped point"; text: string }
   | { type: "plan"; count: number }
   | { type: "bail"; reason: string }
+  /** bash could not run a line of a script. */
+  | { type: "shell error"; text: string }
   | { type: "skip"; reason: string }
   | { type: "warning"; text: string }
   /** From the shell library: `#verify <verb> <rest>`. */
@@ -18,8 +20,10 @@ export type Line =
   | { type: "text"; text: string };
 
 /** Finds the lines worth a closer look without splitting the rest, of which there may be gigabytes. */
-const TELLING = /not ok|ok (?:\d|-)|1\.\.\d|Bail out!|skip: |warn - |#verify /g;
+const TELLING = /not ok|ok (?:\d|-)|1\.\.\d|Bail out!|skip: |warn - |#verify |: line \d+: /g;
 
+const SHELL_ERROR =
+  /: line \d+: .*(?:not found|No such file|Permission denied|syntax error|substitution|division by|here-document|redirect)/;
 export const ONLY_FAILURES = /^not ok /gm;
 
 /** Turns a stream of output into lines, in bounded memory. */
@@ -92,6 +96,7 @@ export function parseLine(raw: string): Line | undefined {
   if (bail !== undefined) return { type: "bail", reason: bail };
   const skip = after(/^skip: (.*)$/s);
   if (skip !== undefined) return { type: "skip", reason: skip };
+  if (SHELL_ERROR.test(line)) return { type: "shell error", text: line };
   const warning = after(/^warn - (.*)$/s);
   return warning === undefined ? undefined : { type: "warning", text: warning };
 }

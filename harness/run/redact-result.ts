@@ -10,26 +10,44 @@ export async function redactResult(
   result: FeatureResult,
   rowIds: ReadonlySet<string>,
 ): Promise<FeatureResult> {
-  const texts = new Set<string>();
-  const mapTexts = (change: (text: string) => unknown, value: unknown, key = ""): unknown => {
-    if (OWN_WORDS.has(key)) return value;
-    if (typeof value === "string") return key === "rows" && rowIds.has(value) ? value : change(value);
-    if (Array.isArray(value)) return value.map((item) => mapTexts(change, item, key));
-    if (typeof value !== "object" || value === null) return value;
-    return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, mapTexts(change, inner, name)]));
-  };
-  mapTexts((text) => texts.add(text), result);
-
-  // Nearly every result is clean, and one search tells.
-  const all = [...texts].join("\n\0\n");
-  if ((await redactor.text(all)) === all) return result;
-  const clean = new Map<string, string>();
-  for (const text of texts) clean.set(text, await redactor.text(text));
-  const redacted = mapTexts((text) => clean.get(text) ?? "", result) as FeatureResult;
+  const redacted = await redactTexts(
+    redactor,
+    result,
+    (key, text) => OWN_WORDS.has(key) || (key === "rows" && rowIds.has(text)),
+  );
 
   // The endpoint comes through `env.pass`, and a receipt has to say where the model was. Its host tells that.
   const endpoint = result.session?.endpoint ?? "";
   if (redacted.session && redacted.session.endpoint !== endpoint && URL.canParse(endpoint))
     redacted.session.endpoint = await redactor.text(new URL(endpoint).host);
   return redacted;
+}
+
+const FREE_TEXT = new Set(["behavior", "ref", "evidence", "why", "branch", "uncommitted"]);
+
+/** For the ledger's cells and the description of the code. */
+export function redactFreeText<T>(redactor: Redactor, value: T): Promise<T> {
+  return redactTexts(redactor, value, (key) => !FREE_TEXT.has(key));
+}
+
+async function redactTexts<T>(
+  redactor: Redactor,
+  whole: T,
+  isKept: (key: string, text: string) => boolean,
+): Promise<T> {
+  const mapTexts = (change: (text: string) => unknown, value: unknown, key = ""): unknown => {
+    if (typeof value === "string") return isKept(key, value) ? value : change(value);
+    if (Array.isArray(value)) return value.map((item) => mapTexts(change, item, key));
+    if (typeof value !== "object" || value === null) return value;
+    return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, mapTexts(change, inner, name)]));
+  };
+  const texts = new Set<string>();
+  mapTexts((text) => texts.add(text), whole);
+
+  // Nearly everything is clean, and one search tells.
+  const all = [...texts].join("\n\0\n");
+  if ((await redactor.text(all)) === all) return whole;
+  const clean = new Map<string, string>();
+  for (const text of texts) clean.set(text, await redactor.text(text));
+  return mapTexts((text) => clean.get(text) ?? "", whole) as T;
 }

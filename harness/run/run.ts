@@ -18,6 +18,7 @@ import { describeCheckout, describeSuite, readCheckout } from "../suite/code.ts"
 import { describeCode } from "./code-record.ts";
 import { type FinishedRun, finishRun, type Judging } from "./finish.ts";
 import type { SessionOptions } from "./job.ts";
+import { redactFreeText } from "./redact-result.ts";
 import { runFeatures } from "./schedule.ts";
 
 export interface RunRequest extends Judging {
@@ -100,8 +101,7 @@ async function runIn(scratch: Scratch, request: RunRequest): Promise<FinishedRun
     startedAt: startedAt.toISOString(),
     ms: Date.now() - startedAt.getTime(),
     platform: `${process.platform} ${process.arch} node ${process.versions.node}`,
-    checkout: describeCheckout(suite, before),
-    suite: suiteCode,
+    ...(await redactFreeText(redactor, { checkout: describeCheckout(suite, before), suite: suiteCode, verdict })),
     features: results.toSorted((a, b) => (a.name < b.name ? -1 : 1)),
     notRun: features.map(({ name }) => name).filter((name) => !started.has(name)),
     shard: request.shard,
@@ -109,7 +109,6 @@ async function runIn(scratch: Scratch, request: RunRequest): Promise<FinishedRun
     outputs,
     warnings:
       changedByRun.length > 0 ? [await redactor.text(`the run changed the checkout: ${someOf(changedByRun)}`)] : [],
-    verdict,
   });
 }
 

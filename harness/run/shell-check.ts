@@ -1,5 +1,5 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { type CheckEvent, describeExit, type Ending, type Exit } from "../model/check.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/words.ts";
@@ -17,6 +17,9 @@ interface Heard {
   skippedPoints: number;
   plans: Set<number>;
   bail?: string;
+  /** The first line of the check itself that bash could not run. */
+  ownError?: string;
+  usesLibrary?: boolean;
   skipReason?: string;
   /** The library's `skip` was called, perhaps in a subshell that could not end the check. */
   skipped?: boolean;
@@ -39,6 +42,7 @@ export async function runShellCheck(job: Job): Promise<Ending> {
   const exit = await running.exit;
   reader.end();
   if (running.child?.pid) job.emit({ type: "lingering", session: running.child.pid });
+  if (heard.ownError && !heard.usesLibrary) job.emit({ type: "warning", text: heard.ownError });
   return endingOf(exit, heard);
 }
 
@@ -55,10 +59,18 @@ function hear(line: Line, heard: Heard, { emit, feature, sandbox }: Job): void {
   switch (line.type) {
     case "claim":
       // A comment that quotes a failure explains one that is already counted.
-      if (line.comment && heard.failures > 0) return emit({ type: "output", text: line.comment });
+      if (line.comment && heard.failures > 0) {
+        emit({ type: "output", text: line.comment });
+        break;
+      }
       heard.claims++;
       if (!line.ok) heard.failures++;
       emit({ type: "claim", ok: line.ok, text: line.text, rows: line.rows.length > 0 ? line.rows : feature.proves });
+      break;
+    case "shell error":
+      if (line.text.includes(`${feature.file}: line `))
+        heard.ownError ??= line.text.replace(feature.file, basename(feature.file));
+      emit({ type: "output", text: `${line.text}\n` });
       break;
     case "skipped point":
       heard.skippedPoints++;
@@ -81,6 +93,7 @@ function hear(line: Line, heard: Heard, { emit, feature, sandbox }: Job): void {
       emit({ type: "output", text: line.text });
       break;
     case "library":
+      heard.usesLibrary = true;
       if (line.verb === "skip") Object.assign(heard, { skipped: true, skipReason: line.rest });
       if (line.verb === "stand-in") emit({ type: "stand-in", name: line.rest });
       if (line.verb === "command") emit(commandEvent(line.rest, sandbox.place.dir));
@@ -115,6 +128,9 @@ function endingOf(exit: Exit, heard: Heard): Ending {
   }
   // Exit 1 is how a script says that a claim failed.
   if (exit.status > (heard.failures > 0 ? 1 : 0)) return faulted(`it ended with ${describeExit(exit)}`);
+  // With the library a claim is a command, and one that bash cannot start says nothing at all.
+  if (heard.ownError && heard.usesLibrary && heard.failures === 0)
+    return faulted(`a line of it did not run: ${heard.ownError}`);
   const unmet = [...heard.plans].find((count) => count !== heard.claims + heard.skippedPoints);
   return unmet === undefined
     ? { kind: "completed" }

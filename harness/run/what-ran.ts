@@ -59,8 +59,15 @@ export class Observer {
   }
 
   /** Notes on each claim that held the rows whose script would have been seen, had it run. */
-  markUnearned({ ran, blindedBy }: Reached, claims: readonly Claim[], rows: ReadonlyMap<string, Row>): void {
+  markUnearned(
+    { ran, blindedBy }: Reached,
+    idleCommands: ReadonlySet<string>,
+    claims: readonly Claim[],
+    rows: ReadonlyMap<string, Row>,
+  ): void {
     const didNotRun = (id: string): boolean => {
+      const { kind, target } = splitSource(rows.get(id)?.source ?? "");
+      if (kind === "bin" && idleCommands.has(target) && !this.#entryPoints.has(target)) return true;
       const script = this.#scriptOf(rows.get(id));
       return script !== undefined && this.survey.watched.has(script) && !ran.has(script);
     };

@@ -16,6 +16,8 @@ export interface Stage {
   scratch: Scratch;
   bash: string;
   path: string[];
+  /** The folder on PATH with a script for each command and tool. */
+  shims: string;
   /** The config's commands, with the checkout's files made absolute. */
   commands: Record<string, string[]>;
   standIns: string[];
@@ -44,7 +46,7 @@ export function makeStage(suite: Suite, scratch: Scratch): Stage {
     writeFileSync(join(shims, name), `#!${bash}\nexec ${shellLine(argv)} "$@"\n`, { mode: 0o755 });
   }
   const path = [...standInFolders(suite), shims, ...callerPath()];
-  return { suite, scratch, bash, path, commands, standIns: standInNames(suite) };
+  return { suite, scratch, bash, path, shims, commands, standIns: standInNames(suite) };
 }
 
 /**

@@ -1,4 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { findRepository, readStatus, type Status } from "../git/repository.ts";
@@ -10,16 +11,25 @@ import type { Suite } from "../model/suite.ts";
 /** The checkout's tree, less what is not code: the ledger, the lock, evidence and a run's own reports. */
 export async function readCheckout(suite: Suite, outputs: readonly string[] = []): Promise<Tree> {
   const tree = await readTree(suite.checkout);
-  const evidence = existsSync(evidenceRoot()) ? realpathSync(evidenceRoot()) : evidenceRoot();
-  const apart = [suite.ledgerFile, suite.lockFile, evidence]
-    .map((path) => relative(suite.checkout, path))
-    .concat(outputs);
-  const isCode = (path: string): boolean => !apart.some((other) => path === other || path.startsWith(`${other}/`));
-  return {
-    ...tree,
-    uncommitted: tree.uncommitted.filter(isCode),
-    files: new Map([...tree.files].filter(([path]) => isCode(path))),
-  };
+  const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
+  const inCheckout = (path: string): string => relative(suite.checkout, path);
+  const apart = [suite.ledgerFile, suite.lockFile, real(evidenceRoot())].map(inCheckout).concat(outputs);
+  const scratch = join(inCheckout(real(tmpdir())), "verify-");
+  const isCode = (path: string): boolean =>
+    !apart.some((other) => path === other || path.startsWith(`${other}/`)) &&
+    !(path.startsWith(scratch) && /^\w{6}\//.test(path.slice(scratch.length)));
+  const files = new Map([...unbuiltCommands(suite), ...tree.files].filter(([path]) => isCode(path)));
+  return { ...tree, uncommitted: tree.uncommitted.filter(isCode), files };
+}
+
+/** What a command runs is code even where git ignores it, unless the build makes it anew for each run. */
+function unbuiltCommands({ checkout, config }: Suite): [string, string][] {
+  const words = config.build === undefined ? Object.values(config.commands).flat() : [];
+  return words.flatMap((word) => {
+    const file = resolve(checkout, word.replace("${VERIFY_ROOT}", "."));
+    const hash = isWithin(checkout, file) && !existsSync(`${file}/`) && hashFile(file);
+    return hash ? [[relative(checkout, file), hash]] : [];
+  });
 }
 
 /** Tells the files whose change stales no proof and selects no feature. */

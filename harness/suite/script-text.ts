@@ -34,6 +34,15 @@ const EMPTIES =
   /\benv["',\s[]+(?:-[a-z]*i[a-z]*|-|--ignore-environment)["'\s]|\bexec\s+-[al]*c|\bcompgen -[ev](?:.*\n){0,2}.*\bunset\b|\bunset\b(?:.*\n){0,2}.*\bcompgen -[ev]/;
 const DROPS = /BASH_ENV["'\]]*\s*[:=]|(?:unset|delete|-u|-n)\b.*BASH_ENV|POSIXLY_CORRECT["'\]]*\s*[:=]/;
 const DEAF_BASH = /\bbash["',\s[]+(?:--?\w+["',\s]+)*(?:-[a-z]*[pi][a-z]*|--posix)["'\s]/;
+/** Only bash reads BASH_ENV, and what these are given to run cannot be told from the text. */
+const OTHER_SHELL = new RegExp(
+  [
+    String.raw`\b(?:da|k|z)?sh\s(?<=${COMMAND}(?:/bin/)?\w+\s)"?\$\{?\w+\}?"?(?:[\s)]|$)`,
+    String.raw`\bmake(?<=${COMMAND}make)(?:\s|$)`,
+    String.raw`\b(?:run|start)\("make"`,
+  ].join("|"),
+  "m",
+);
 const ELSEWHERE = new RegExp(
   String.raw`\b(?:sudo|doas|su|docker|podman|systemd-run|bwrap)\s(?<=${COMMAND}[\w-]+\s)`,
   "m",
@@ -80,7 +89,7 @@ function withoutInline(text: string): string {
 }
 
 function blinds(code: string, text: string, { shell, ours }: TextKind): boolean {
-  if (DROPS.test(code) || DEAF_BASH.test(code) || ELSEWHERE.test(code)) return true;
+  if (DROPS.test(code) || DEAF_BASH.test(code) || ELSEWHERE.test(code) || OTHER_SHELL.test(code)) return true;
   if (EMPTIES.test(code)) return !(ours && /BASH_ENV|export -p/.test(text));
   if (shell) return false;
   return ours ? /child_process|execa/.test(code) : STARTS_PROGRAMS.test(code) && OWN_ENVIRONMENT.test(code);

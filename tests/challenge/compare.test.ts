@@ -150,6 +150,7 @@ t.test("the edges of the judgement", async (t) => {
     "already broken",
     "a failed claim that is no longer reached",
   );
+  t.equal(word(side("failed", [true, false]), side("passed", [true])), "proves nothing", "a red claim that vanished");
   t.equal(
     word(side("error", [false]), side("passed", [true])),
     "not compared",
@@ -195,4 +196,16 @@ t.test("a flaky check cannot prove an empty change", async (t) => {
     status: 1,
     stdout: /^one: proves nothing\n.*the same code/m,
   });
+});
+
+t.test("a check that finds the product beside itself still drives each side", async (t) => {
+  const check = expects("say").replace("$VERIFY_ROOT", '$(dirname "$0")/..');
+  const product = suiteOf(
+    t,
+    { "one.sh": check },
+    { files: { "bin/say": says("good") }, rows: [row("say", "unproven", "#1", "bin:say")] },
+  );
+  product.commit();
+  product.write({ "bin/say": says("bad") });
+  t.same(words(await product.verify("compare", "HEAD")), ["one: regressed"]);
 });

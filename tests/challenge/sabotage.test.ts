@@ -28,6 +28,7 @@ t.test("a claim that cannot fail is missed, in any language and for a configured
     "other-row.sh": `${claim('[ "$("$VERIFY_ROOT/bin/say.js")" = hello ]', "note")}\n${claim("true", "say")}`,
     "any-refusal.sh": claim('! "$VERIFY_ROOT/bin/linked"', "linked"),
     "skips.sh": `[ "$(greet)" = hello ] || exit 77\n${claim("true", "greet")}`,
+    "in-set-up.sh": `[ "$(greet)" = hello ] || exit 3\n${claim("true", "greet")}`,
     "command.sh": claim('[ "$(greet)" = hello ]', "greet"),
     "red.sh": claim("false", "greet"),
   };
@@ -49,6 +50,7 @@ t.test("a claim that cannot fail is missed, in any language and for a configured
   t.same(findings(run), [
     "any-refusal: missed bin/linked",
     "command: caught greet",
+    "in-set-up: missed greet",
     "other-row: missed bin/say.js",
     "reads-output: caught bin/say.js",
     "skips: missed greet",

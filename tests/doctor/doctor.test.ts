@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { utimesSync } from "node:fs";
+import { chmodSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { logbook, suiteOf } from "../support/verify.ts";
@@ -91,4 +91,14 @@ t.test("a profile of the user's adds defaults and checks, and one that throws is
   t.match(await product.verify("run"), { status: 0, stdout: /^warn - from the profile$/m });
   product.write({ "profile.ts": profile('throw new Error("could not look");') });
   t.match(await product.verify("doctor"), { status: 1, stdout: /^not ok - could not look$/m });
+});
+
+t.test("a stand-in that is not executable would let the real program run", async (t) => {
+  const product = suiteOf(
+    t,
+    { "one.sh": "" },
+    { files: { "stand-ins/mail": "#!/bin/sh\n", "stand-ins/README.md": "Notes" } },
+  );
+  chmodSync(join(product.dir, "stand-ins/mail"), 0o644);
+  t.match(await product.verify("doctor"), { status: 1, stdout: /stand-ins\/mail is not executable.*1 problem/s });
 });

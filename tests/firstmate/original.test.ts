@@ -95,6 +95,7 @@ t.test("verdict on an old log", async (t) => {
     `proven ${proven} of 9 behaviors; ${unproven} unproven; ${broken} broken; 1 blocked here`;
   t.equal(await verdictOn(""), counts(1, 6, 1));
   t.equal(await verdictOn("\n=== ship\nok - it ships\nresult: ship passed\n"), counts(2, 5, 1));
+  t.equal(await verdictOn("=== ship\nresult: ship passed\n"), counts(1, 5, 2), "a pass with no claim");
   t.equal(await verdictOn("result: ship skipped\r\n"), counts(1, 6, 1));
   t.equal(await verdictOn("result: ship failed\n"), counts(1, 5, 2));
   t.equal(

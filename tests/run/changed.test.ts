@@ -110,3 +110,10 @@ t.test("a merged run tells what ran, as its shards did", async (t) => {
   product.append("bin/b");
   t.same(await product.selected(), ["b"]);
 });
+
+t.test("a script that is handed to another shell in a variable is doubt", async (t) => {
+  const product = productOf(t, { "c.sh": 'script=$VERIFY_ROOT/bin/b\nsh "$script" && echo "ok - it works"' });
+  await product.verify("run");
+  product.append("bin/b");
+  t.same(await product.selected(), ["b", "c"]);
+});

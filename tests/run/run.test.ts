@@ -175,3 +175,43 @@ t.test("a run during which the checkout changed is not of the present code, even
   product.write({ code: "broken" });
   for (const command of ["verdict", "record"]) t.equal((await product.verify(command)).status, 2, command);
 });
+
+t.test("a command's ignored file is code, and our own scratch folder is not", async (t) => {
+  const files = { ".gitignore": "dist\n", "dist/cli": "#!/bin/sh\n", "tmp/.keep": "" };
+  const rows = [row("cli", "unproven", "#1", "bin:cli")];
+  const product = suiteOf(
+    t,
+    { "one.sh": 'cli && echo "ok - yes [rows: cli]"' },
+    { files, rows, config: { commands: { cli: ["dist/cli"] } } },
+  );
+  product.commit();
+  t.same((await product.verifyWith({ env: { TMPDIR: join(product.dir, "tmp") } }, "run")).result().changedByRun, []);
+  t.equal((await product.verify("verdict")).status, 0);
+  product.write({ "dist/cli": "#!/bin/sh\nexit 1\n" });
+  t.equal((await product.verify("record")).status, 2);
+});
+
+t.test("a command that was stood in for, or never run, earns nothing", async (t) => {
+  const config = { commands: { add: ["false"], list: ["true"], show: ["true"] } };
+  const rows = ["add", "list", "show"].map((id) => row(id, "proven", "one", `bin:${id}`));
+  const product = suiteOf(
+    t,
+    { "one.sh": 'add && show && echo "ok - yes [rows: add list show]"' },
+    { config, rows, files: { "stand-ins/add": "#!/bin/sh\n" } },
+  );
+  const run = await product.verify("run");
+  t.same(run.feature("one").claims[0].unearned, ["add", "list"]);
+  t.match(run.lines.at(-3), /^proven 1 of/);
+});
+
+t.test("a secret in the ledger or in a branch's name stays out of the result", async (t) => {
+  const product = suiteOf(
+    t,
+    { "one.sh": PASS },
+    { rows: [row("a", "broken", "https://bob:made-up-word@example.invalid/1")] },
+  );
+  product.commit();
+  product.git("checkout", "--quiet", "-b", "another-made-up-value");
+  const run = await product.verifyWith({ env: { API_TOKEN: "another-made-up-value" } }, "run");
+  for (const file of ["result.json", "report.html"]) t.notMatch(run.kept(file), /made-up/, file);
+});

@@ -104,6 +104,7 @@ t.test("the shell library", async (t) => {
       is_clean() { ! grep -q secret "$file"; }
       claim "the check's own variables are its own" is_clean
       hidden=$(claim "inside a substitution" false)`),
+    "vanishes.sh": lib('claim "one" true\nclaim "it is logged" grep -q milk <no-log\ntrue'),
     "skips.sh": lib('(skip "no printer")\nclaim "too late" true'),
   });
   const run = await product.verify("run");
@@ -116,5 +117,6 @@ t.test("the shell library", async (t) => {
     Array(8).fill(false),
   );
   t.equal(claims[0].detail, 'expected: exit 0 and output with "goodbye"\nfound: exit 0: hello');
+  t.match(run.feature("vanishes"), { outcome: "failed", fault: /vanishes.verify.sh: line 3: no-log: No such file/ });
   t.match(run.feature("skips"), { outcome: "skipped", skip: { reason: "no printer" } });
 });

@@ -50,6 +50,8 @@ async function resultsOf(suite: Suite, run: string | undefined): Promise<Feature
     !existsSync(join(dirname(log), RESULT_FILE));
   if (isOldLog) return readOriginalLog(log, suite);
   const { result, changed } = await openRunToJudge(suite, run);
+  if (result.shard && result.shard.of > 1)
+    complain("that run is one shard; `verify merge` gives the verdict of the whole");
   if (changed) complain(`${changed} has changed since that run, so this is the verdict on the code it drove`);
   return result.features;
 }
