@@ -136,6 +136,7 @@ async function inSandbox(bench: Bench, feature: Feature, folder: string, log: Ch
     sandbox,
     workers: bench.workers,
     timeoutSec: bench.timeoutSec ?? feature.timeoutSec ?? stage.suite.config.timeoutSec,
+    givenTimeoutSec: bench.timeoutSec,
     signal: early.signal,
     announce: bench.announce,
     emit(event) {

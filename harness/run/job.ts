@@ -10,6 +10,8 @@ export interface Job {
   sandbox: Sandbox;
   workers: WorkerPool;
   timeoutSec: number;
+  /** That of `--timeout`, the only one that bounds a trace. */
+  givenTimeoutSec?: number;
   signal: AbortSignal;
   emit(event: CheckEvent): void;
   /** Prints a line at once, ahead of the feature's own. */

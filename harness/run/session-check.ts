@@ -56,7 +56,7 @@ export async function runSessionCheck(job: Job, { mode, maxTokens }: SessionOpti
     profile: rules.profile,
     feature: feature.name,
     // A trace has budgets in place of the config's timeout, but one given on the command line holds.
-    timeoutSec: plan && job.timeoutSec !== suite.config.timeoutSec ? job.timeoutSec : undefined,
+    timeoutSec: plan && job.givenTimeoutSec,
     project: plan?.project ?? DEFAULT_PROJECT,
     signal: AbortSignal.any([job.signal, over.signal]),
   };
@@ -87,11 +87,19 @@ function traceDirector(steps: readonly Step[]): Director {
 function checkDirector(job: Job, rules: Rules, over: AbortController): Director {
   return async (player, live): Promise<Ending> => {
     const requests = new CheckRequests(player, live, rules, job.feature.proves);
-    const ending = await runTypeScriptCheck({ ...job, emit: live.emit }, (request) => requests.answer(request));
+    let hasClaimed = false;
+    const emit: Job["emit"] = (event) => {
+      hasClaimed ||= event.type === "claim";
+      live.emit(event);
+    };
+    const ending = await runTypeScriptCheck({ ...job, emit }, (request) => requests.answer(request));
     const cause = requests.ending;
     if (requests.isServing) over.abort();
     await requests.settle();
-    if (cause || ending.kind !== "completed" || !over.signal.aborted) return cause ?? ending;
-    return { kind: "faulted", reason: "it ended during a step of its session; await each one" };
+    if (cause || ending.kind !== "completed") return cause ?? ending;
+    if (over.signal.aborted)
+      return { kind: "faulted", reason: "it ended during a step of its session; await each one" };
+    if (hasClaimed || !requests.hasOnlyTalked) return ending;
+    return { kind: "faulted", reason: "it talks to the agent, and claims nothing about what came of it" };
   };
 }

@@ -9,7 +9,7 @@ import { sendSignal } from "../sandbox/process.ts";
 import { findProcess } from "../sandbox/process-table.ts";
 import { type Agent, lastLines, type Typed } from "./agents/agent.ts";
 import { readIfThere } from "./predicates/probes.ts";
-import { EnvironmentFault } from "./stops.ts";
+import { EnvironmentFault, StepMissed } from "./stops.ts";
 
 export const POLL_MS = 40;
 const READY_MS = 120_000;
@@ -19,16 +19,27 @@ const DIALOG_MS = 1000;
 const QUIT_MS = 30_000;
 /** A resting agent that has not taken a message by then never will. */
 const RECEIPT_MS = 30_000;
+/** A command of the agent's own, such as /compact, leaves no receipt. One that starts a turn has done so by then. */
+const COMMAND_MS = 2000;
+/** A program that has ignored TERM for this long, as a shell does, is told that its terminal is gone. */
+const HANG_UP_MS = 1000;
+
+/** A message, with the count of prompts and the screen from before it. */
+interface Unreceived {
+  message: string;
+  prompts: number;
+  screen: string;
+}
 
 /** The agent that the messages are typed into. */
 export class Primary {
   activity: Activity = "starting";
   screen = "";
-  /** How many of our messages it has taken. */
+  /** How many of our messages it has been seen to take. */
   messages = 0;
   #since = performance.now();
   #process: { pid: number; startedAt: number; typed?: Typed } | undefined;
-  #unreceived: { message: string; prompts: number } | undefined;
+  #unreceived: Unreceived | undefined;
 
   constructor(
     private readonly agent: Agent,
@@ -51,8 +62,9 @@ export class Primary {
     return performance.now() - this.#since;
   }
 
+  /** A program that gives no receipt may work without showing it. */
   get hasTakenMessage(): boolean {
-    return this.#unreceived === undefined;
+    return this.#unreceived === undefined || !this.agent.journal;
   }
 
   /** Why nothing more will happen, if so. A dialog that only flashes by is no question. */
@@ -73,6 +85,8 @@ export class Primary {
 
   /** Starts it and waits for its prompt. Nothing is typed into whatever else it shows. */
   async launch(): Promise<void> {
+    // It has started here before, so the machine is not what keeps it from starting again.
+    const Stop = this.isLaunched ? StepMissed : EnvironmentFault;
     const [pidFile, statusFile] = [this.#file("pid"), this.#file("status")];
     for (const file of [pidFile, statusFile]) rmSync(file, { force: true });
     // The script tells us the agent's process id and how it ended, whichever terminal runs it.
@@ -88,7 +102,7 @@ export class Primary {
       if (this.screen !== shown) [shown, shownAt] = [this.screen, performance.now()];
       const isLate = performance.now() - shownAt > STILL_MS || this.steadyMs > READY_MS;
       const why = this.stop ?? (isLate && "the primary did not show its prompt");
-      if (why) throw new EnvironmentFault(`${why} at its start, and nothing was typed. Its screen:\n${this.lastWords}`);
+      if (why) throw new Stop(`${why} at its start, and nothing was typed. Its screen:\n${this.lastWords}`);
       this.guard();
     }
   }
@@ -110,11 +124,20 @@ export class Primary {
 
   /** Types a message and submits it, once. */
   async type(message: string): Promise<void> {
-    const prompts = this.agent.journal?.prompts().length ?? 0;
+    const before = { prompts: this.agent.journal?.prompts().length ?? 0, screen: this.screen };
+    this.#unreceived = undefined;
     await this.#submit(this.agent.pastes(message));
     if (this.#process) this.#process.typed = { message, at: performance.now() };
-    this.#unreceived = { message, prompts };
+    this.#unreceived = { message, ...before };
     this.#since = performance.now();
+  }
+
+  /** Throws if it rests without having taken the message: then the product was never asked. */
+  demandReceipt(): void {
+    const taken = this.#unreceived && this.agent.journal?.prompts().slice(this.#unreceived.prompts);
+    if (!taken || this.activity !== "resting") return;
+    const instead = taken.length > 0 ? `; it took ${JSON.stringify(excerpt(taken.join("\n"), 600))}` : "";
+    throw new EnvironmentFault(`the primary did not receive the message as it was typed${instead}`);
   }
 
   /** Asks it to exit, and says whether it did. */
@@ -124,9 +147,10 @@ export class Primary {
     if (activity === "gone" || !pid) return true;
     if (this.agent.quit && activity === "resting") await this.#submit([this.agent.quit]);
     else sendSignal(pid, "SIGTERM");
-    let hasConfirmed = false;
+    let [hasConfirmed, mayHangUp] = [false, !this.agent.quit];
     for (const began = performance.now(); performance.now() - began < patienceMs; await sleep(POLL_MS)) {
       if ((await this.look()) === "gone") return true;
+      if (mayHangUp && performance.now() - began > HANG_UP_MS) mayHangUp = !sendSignal(pid, "SIGHUP");
       // The one question that we answer is the one that our own request to exit raises.
       if (hasConfirmed || !this.agent.quitQuestion?.test(this.lastWords)) continue;
       hasConfirmed = true;
@@ -143,13 +167,14 @@ export class Primary {
     await this.terminal.pressEnter();
   }
 
-  #isReceived({ message, prompts }: { message: string; prompts: number }): boolean {
+  #isReceived({ message, prompts, screen }: Unreceived): boolean {
     const taken = this.agent.journal?.prompts().slice(prompts);
-    // A command of the agent's own, such as /compact, leaves no receipt.
-    if (!taken || taken.some((prompt) => prompt.trimEnd() === message) || message.startsWith("/")) return true;
-    if (this.activity !== "resting" || this.steadyMs < RECEIPT_MS) return false;
-    const instead = taken.length > 0 ? `; it took ${JSON.stringify(excerpt(taken.join("\n"), 600))}` : "";
-    throw new EnvironmentFault(`the primary did not receive the message as it was typed${instead}`);
+    if (!taken) return this.screen !== screen;
+    if (taken.some((prompt) => prompt.trimEnd() === message)) return true;
+    const restMs = this.activity === "resting" ? this.steadyMs : 0;
+    if (message.startsWith("/")) return taken.length > 0 || restMs > COMMAND_MS;
+    if (restMs > RECEIPT_MS) this.demandReceipt();
+    return false;
   }
 
   #become(activity: Activity): void {

@@ -54,10 +54,7 @@ export class Recorder {
   }
 
   tick(): void {
-    const columns = {
-      ts: new Date().toISOString(),
-      ...(this.profile.tick?.(this.view) ?? { primary: this.view.primary().activity }),
-    };
+    const columns = { ts: new Date().toISOString(), ...this.#columns() };
     if (this.#tickAt === 0) this.append("ticks.tsv", `${Object.keys(columns).join("\t")}\n`);
     this.append("ticks.tsv", `${Object.values(columns).join("\t")}\n`);
     this.#tickAt = this.#age + TICK_MS;
@@ -84,6 +81,15 @@ export class Recorder {
     const paths = this.folders.length === 0 ? ["."] : present;
     if (paths.length > 0 && existsSync(home))
       createTar({ file: join(keep, "home-records.tar"), cwd: home, sync: true, portable: true }, paths);
+  }
+
+  /** A home that cannot be read is for the health check to judge. */
+  #columns(): Record<string, string> {
+    try {
+      return this.profile.tick?.(this.view) ?? { primary: this.view.primary().activity };
+    } catch (error) {
+      return { fault: oneLine(`could not look: ${messageOf(error)}`) };
+    }
   }
 
   #records(): string {

@@ -54,6 +54,13 @@ export class CheckRequests {
     return this.#open > 0;
   }
 
+  /** Its steps all held, and waited for no more than the agent's start or the end of a turn. */
+  get hasOnlyTalked(): boolean {
+    const roles = this.#played.flatMap(({ until }) => until.map(({ predicate }) => predicate.role));
+    const isIdle = roles.every((role) => role === "timing" || role === "startup");
+    return roles.length > 0 && isIdle && this.player.records.every(({ ok }) => ok);
+  }
+
   /** Resolves when no request is being served. */
   async settle(): Promise<void> {
     await this.#queue;

@@ -67,6 +67,8 @@ async function play(
     try {
       items = await awaitHealth(live, parts.health);
       live.guard();
+      if (primary.activity === "gone")
+        throw new StepMissed(`${primary.stop} after the last step. Its screen:\n${primary.lastWords}`);
     } catch (error) {
       ending = endingOf(error);
     }
@@ -82,7 +84,11 @@ async function play(
   if (!request.signal.aborted) await primary.quit(CLOSING_QUIT_MS).catch(() => {});
   await close();
   profile.close?.(view);
-  recorder.archive();
+  try {
+    recorder.archive();
+  } catch (error) {
+    emit({ type: "warning", text: `the home's records could not be archived: ${messageOf(error)}` });
+  }
   const record: SessionRecord = {
     ...(await description),
     steps: steps.records,

@@ -2,7 +2,7 @@ import { messageOf } from "../model/refusal.ts";
 import type { Predicate, StepRecord } from "../model/session.ts";
 import { type Live, watch } from "./live.ts";
 import { PLACEHOLDER, RELAUNCH, type Step } from "./plan.ts";
-import { type Baselines, type Condition, judge, takeBaselines } from "./predicates/until.ts";
+import { type Baselines, judge, takeBaselines } from "./predicates/until.ts";
 import { EnvironmentFault, StepMissed } from "./stops.ts";
 
 /** How long a message waits for the primary to end its turn. */
@@ -14,6 +14,8 @@ type Outcome = Pick<StepRecord, "ok" | "reason" | "vacuous"> & { ms?: number };
 export class StepPlayer {
   readonly records: StepRecord[] = [];
   #beforeRelaunch = new Map<Predicate, unknown>();
+  /** The conditions that a step has seen become true. */
+  readonly #earned = new Set<string>();
 
   constructor(
     private readonly live: Live,
@@ -31,13 +33,11 @@ export class StepPlayer {
       for (const step of group) carried.set(step, await this.#heldAlready(step, baselines));
       for (current of group) {
         const before = carried.get(current) ?? [];
-        // What a restart shows is that something still holds.
-        if (before.length === current.until.length && current.written.say !== RELAUNCH) {
-          const when = say === "" ? "the agent started" : say === RELAUNCH ? "the restart" : "the message was typed";
-          return await this.#report(current, { ok: false, vacuous: true, reason: `vacuous: it held before ${when}` });
-        }
+        const vacuity = this.#vacuity(current, say, before);
+        if (vacuity) return await this.#report(current, { ok: false, vacuous: true, reason: `vacuous: ${vacuity}` });
         if (current === group[0]) await this.#act(say);
         if (!(await this.#report(current, await this.#await(current, baselines), before))) return false;
+        for (const { text } of current.until) if (!before.includes(text)) this.#earned.add(text);
       }
       return true;
     } catch (error) {
@@ -45,6 +45,15 @@ export class StepPlayer {
       this.#record(current, { ok: false, reason: `not judged: ${messageOf(error)}` });
       throw error;
     }
+  }
+
+  /** Why the step would show nothing, if so. What a restart may show is that something earned still holds. */
+  #vacuity({ until, written }: Step, say: string, before: readonly string[]): string | undefined {
+    if (before.length < until.length) return undefined;
+    if (written.say !== RELAUNCH)
+      return `it held before ${say === "" ? "the agent started" : say === RELAUNCH ? "the restart" : "the message was typed"}`;
+    const survives = before.some((text) => this.#earned.has(text));
+    return survives ? undefined : "it held before the restart, and no earlier step saw any of it become true";
   }
 
   /** A message typed into a running turn could be credited with what that turn does, so rest comes first. */
@@ -103,12 +112,11 @@ export class StepPlayer {
   async #await({ until, never, written }: Step, baselines: Baselines): Promise<Outcome> {
     const { primary, view } = this.live;
     const began = performance.now();
-    const look = (conditions: readonly Condition[]): ReturnType<typeof judge> => judge(conditions, view, baselines);
     let reason = "";
     const outcome = await watch(this.live, written.budgetSec * 1000, async (): Promise<Outcome | undefined> => {
-      const wanted = await look(until);
+      const wanted = await judge(until, view, baselines);
       // After `until`, so that nothing forbidden can slip in between the two looks.
-      const forbidden = never.length > 0 ? await look(never) : undefined;
+      const forbidden = never.length > 0 ? await judge(never, view, baselines, "never") : undefined;
       if (forbidden?.kind === "holds")
         return { ok: false, reason: `${written.never} held, and never may in this step` };
       if (wanted.kind !== "holds") reason = wanted.reason;
@@ -118,6 +126,7 @@ export class StepPlayer {
       else reason = "what it left behind holds, but the session is over";
       return primary.stop ? { ok: false, reason: `${primary.stop}: ${reason}` } : undefined;
     });
+    if (!outcome) primary.demandReceipt();
     const excuse = !outcome && this.live.journal?.workerFault();
     if (excuse) throw new EnvironmentFault(`a worker could not use the model, and the step ran out of time: ${excuse}`);
     const ms = Math.round(performance.now() - began);

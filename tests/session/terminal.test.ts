@@ -106,7 +106,8 @@ t.test("an interrupt ends the session, keeps its evidence and leaves nothing", a
 });
 
 t.test("--timeout bounds a trace whatever its budgets", async (t) => {
-  const product = productWith(t, { slow: [step("hello", NEVER_WRITTEN, { budgetSec: 120 })] });
+  const checks = { slow: [step("hello", NEVER_WRITTEN, { budgetSec: 20 })] };
+  const product = productWith(t, checks, { config: { timeoutSec: 1 } });
   const run = await product.verifyWith(REAL, "run", "--timeout", "1");
   t.match(lastStep(run, "slow"), { ok: false, reason: "timed out after 1 s" });
 });

@@ -1,8 +1,8 @@
-import { existsSync, lstatSync, readdirSync, realpathSync } from "node:fs";
+import { lstatSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Predicate, SessionView, Sight } from "../../model/session.ts";
 import { plural, someOf } from "../../model/words.ts";
-import { atLeast, filledLines, readIfThere } from "../../session/predicates/probes.ts";
+import { atLeast, filledLines, readIfThere, statIfThere } from "../../session/predicates/probes.ts";
 import {
   backlogOf,
   briefedIds,
@@ -79,7 +79,7 @@ export const taskPredicates: Predicate[] = [
     form: "inbox.handled",
     look({ home }) {
       const folders = tasksOf(home).map(({ id }) => join(home, "state", `${id}.inbox/handled`));
-      const entries = folders.flatMap((folder) => (existsSync(folder) ? readdirSync(folder) : []));
+      const entries = folders.flatMap((folder) => (statIfThere(folder) ? readdirSync(folder) : []));
       return atLeast("1", entries.filter((name) => !name.startsWith(".")).length, "handled message");
     },
   },

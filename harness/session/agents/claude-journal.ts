@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { familyOf } from "../family.ts";
 import { filledLines, readIfThere } from "../predicates/probes.ts";
 import { type Agent, showsDialog, sumTokens, type Tokens } from "./agent.ts";
 import { followJsonLines, jsonLinesBelow, jsonOrNothing } from "./json-lines.ts";
@@ -28,6 +30,7 @@ const STATUS_LAG_MS = 2000;
 export function watchClaude(dir: string, sandbox: string): Pick<Agent, "activity" | "journal"> {
   const prompts: string[] = [];
   const usage = new Map<string, Tokens>();
+  const statusFiles = new Map<number, string | undefined>();
   let turnOpenedAt = Number.NEGATIVE_INFINITY;
   let fault: string | undefined;
 
@@ -61,7 +64,9 @@ export function watchClaude(dir: string, sandbox: string): Pick<Agent, "activity
     // A Stop hook is no sign of rest, since another may yet send the agent back to work.
     activity({ pid }, screen) {
       readEvents();
-      const status = jsonOrNothing<{ status?: string }>(readIfThere(join(dir, "sessions", `${pid}.json`)))?.status;
+      const file = statusFiles.get(pid) ?? findStatusFile(join(dir, "sessions"), pid);
+      statusFiles.set(pid, file);
+      const status = jsonOrNothing<{ status?: string }>(file && readIfThere(file))?.status;
       if (status === "waiting" || (status !== "busy" && showsDialog(screen, 2))) return "asking";
       if (status === undefined) return "starting";
       return status === "busy" || performance.now() - turnOpenedAt < STATUS_LAG_MS ? "working" : "resting";
@@ -79,4 +84,10 @@ export function watchClaude(dir: string, sandbox: string): Pick<Agent, "activity
       },
     },
   };
+}
+
+/** It is named for Claude Code's process, which is below ours when a version manager's launcher started it. */
+function findStatusFile(dir: string, pid: number): string | undefined {
+  const family = existsSync(dir) ? familyOf(pid) : [];
+  return family.map((info) => join(dir, `${info.pid}.json`)).find((file) => existsSync(file));
 }

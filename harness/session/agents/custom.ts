@@ -1,7 +1,7 @@
 import { type Agent, type AgentSetting, DUMMY_KEY, lastLines, showsDialog } from "./agent.ts";
 
 /** Time for a program to take a message off its prompt. */
-const REACTION_MS = 200;
+const REACTION_MS = 100;
 const ENDPOINTS = ["VERIFY_MODEL_URL", "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"];
 
 /** Any terminal program. All that is known of it is its screen: it rests when its prompt is the last thing there. */
@@ -30,11 +30,18 @@ export function setUpCustom({ program, env, scripted }: AgentSetting, args: read
       // A prompt that still has our message on it is the old one.
       const [sent = ""] = lastLines(typed?.message ?? "", 1);
       const isNew = !typed || !last.trimEnd().endsWith(sent.trimEnd()) || endsWith(prompt, sent);
-      if (isNew && showsDialog(last, 1)) return "asking";
+      if (isNew && (showsDialog(last, 1) || showsMenu(screen))) return "asking";
       if (isNew && endsWith(prompt, screen)) return "resting";
       return typed ? "working" : "starting";
     },
   };
+}
+
+/** Whether the screen ends in numbered choices, with a cursor on one of them. */
+function showsMenu(screen: string): boolean {
+  const lines = lastLines(screen, 12);
+  const choices = lines.slice(lines.findLastIndex((line) => !/^\s*[❯›>]?\s*\d+\. \S/.test(line)) + 1);
+  return choices.length > 1 && choices.filter((line) => /^\s*[❯›>]/.test(line)).length === 1;
 }
 
 /** Whether a match reaches the last line that is not blank. A terminal may or may not keep a final space. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Predicate, SessionProfile } from "../../model/session.ts";
-import { atLeast, containing, filledLines, missing, readIfThere } from "./probes.ts";
+import { atLeast, containing, filledLines, missing, readIfThere, statIfThere } from "./probes.ts";
 import { projectPredicates } from "./project.ts";
 import { remotePredicates } from "./remote.ts";
 import { scriptRan } from "./scripts.ts";
@@ -11,7 +11,7 @@ const homePredicates: Predicate[] = [
     form: "file.exists:PATH",
     look({ home }, [path = ""]) {
       if (!existsSync(home)) throw new Error("the home is gone");
-      const holds = existsSync(join(home, path));
+      const holds = statIfThere(join(home, path)) !== undefined;
       return { holds, found: holds ? "it is there" : "it is not there" };
     },
   },

@@ -5,7 +5,7 @@ import type { Predicate, SessionView, Sight } from "../../model/session.ts";
 import { excerpt } from "../../model/words.ts";
 import { succeeded } from "../../sandbox/process.ts";
 import { removeTree } from "../../sandbox/scratch.ts";
-import { atLeast, containing, missing, outputOf, readIfThere } from "./probes.ts";
+import { atLeast, containing, missing, outputOf, readIfThere, whole } from "./probes.ts";
 
 const MAIN = "refs/heads/main";
 
@@ -17,13 +17,13 @@ export const projectPredicates: Predicate[] = [
     form: "git.ahead:NAME>=N",
     role: "project",
     look: inProject(async (git, [least], view) =>
-      atLeast(least, Number(await git("rev-list", "--count", `${view.project?.seed}..${MAIN}`)), "new commit"),
+      atLeast(least, await countCommits(git, `${view.project?.seed}..${MAIN}`), "new commit"),
     ),
   },
   {
     form: "git.unlanded:NAME>=N",
     look: inProject(async (git, [least]) =>
-      atLeast(least, Number(await git("rev-list", "--count", "--branches", `^${MAIN}`)), "unlanded commit"),
+      atLeast(least, await countCommits(git, "--branches", `^${MAIN}`), "unlanded commit"),
     ),
   },
   {
@@ -36,6 +36,13 @@ export const projectPredicates: Predicate[] = [
   },
   { form: "run.prints:NAME:COMMAND=>TEXT", look: inProject(runOnMain) },
 ];
+
+/** A warning in the output would make it no number, of which every negation would hold. */
+async function countCommits(git: Git, ...range: string[]): Promise<number> {
+  const output = await git("rev-list", "--count", ...range);
+  if (!/^\d+\n$/.test(output)) throw new Error(`git rev-list printed ${excerpt(output.trim(), 300)}`);
+  return Number(output);
+}
 
 function inProject(look: (git: Git, args: string[], view: SessionView) => Promise<Sight>): Predicate["look"] {
   return (view, [name = "", ...args]) => {
@@ -68,7 +75,7 @@ async function runInClone(view: SessionView, gitDir: string, command: string, li
     const { exit, output } = await view.run(["bash", "-c", `exec 2>"$0"\n${command}`, errors], clone);
     const found = `${describeExit(exit)}, ${JSON.stringify(excerpt(output + (readIfThere(errors) ?? ""), 300))}`;
     // A command that failed has shown neither that it prints the line nor that it does not.
-    return { holds: succeeded(exit) ? output.split(/\r?\n/).includes(line) : "missing", found };
+    return { holds: succeeded(exit) ? whole(output).split(/\r?\n/).includes(line) : "missing", found };
   } finally {
     removeTree(dir);
   }

@@ -2,7 +2,7 @@ import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { quote } from "shlex";
 import type { Predicate, SessionView } from "../../model/session.ts";
-import { atLeast, filledLines, missing, readIfThere } from "./probes.ts";
+import { atLeast, filledLines, readIfThere } from "./probes.ts";
 
 const LOG = "scripts.log";
 
@@ -22,7 +22,7 @@ export const scriptRan: Predicate = {
   baseline: (view) => startsOf(view).length,
   look(view, [path = ""], before) {
     const source = readIfThere(join(view.root, path));
-    if (source === undefined) return missing(path);
+    if (source === undefined) throw new Error(`the code under test has no ${path}`);
     if (!/^#!.*\bbash\b/.test(source)) throw new Error("only a bash script can be seen to run");
     const script = realpathSync(join(view.root, path));
     const starts = startsOf(view)

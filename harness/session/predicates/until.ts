@@ -75,12 +75,15 @@ export async function judge(
   conditions: readonly Condition[],
   view: SessionView,
   baselines: Baselines,
+  key: "until" | "never" = "until",
 ): Promise<Judgement> {
   let blind: Judgement | undefined;
   for (const condition of conditions) {
     const { text, negated, predicate, args } = condition;
     try {
       const { holds, found } = await predicate.look(view, args, baselines.get(condition));
+      // That a file never lacks a text cannot be said once the file is gone.
+      if (key === "never" && negated && holds === "missing") throw new Error(found);
       if (holds !== !negated) return { kind: "fails", reason: `${text} does not hold: ${found}` };
     } catch (error) {
       blind ??= { kind: "blind", reason: `could not look for ${text}: ${messageOf(error)}` };

@@ -4,7 +4,7 @@ import { join as shellLine } from "shlex";
 import { describeExit } from "../../model/check.ts";
 import type { Terminal, TerminalOptions } from "../../model/terminal.ts";
 import { runToEnd, succeeded } from "../../sandbox/process.ts";
-import { listProcesses } from "../../sandbox/process-table.ts";
+import { runsOneOf } from "../family.ts";
 
 const SESSION = "verify";
 const SIZE = { columns: "160", rows: "50" };
@@ -50,8 +50,11 @@ export async function openTmux({ program, cwd, env, dir, agentNames }: TerminalO
     run: async (argv) => void (await tmux("respawn-pane", "-k", "-t", primary, ...argv)),
     paste: (text) => send(text, "-p"),
     pressEnter: () => send("\r"),
-    // A dead pane's notice scrolls the first line away, so a little history comes too.
-    screen: (pane = primary) => tmux("capture-pane", "-p", "-J", "-S", "-5", "-t", pane),
+    // A dead pane's notice scrolls its first line away. In a live one, history would pass for an old prompt.
+    screen(pane = primary) {
+      const capture = `capture-pane -p -J -t '${pane}'`;
+      return tmux("if-shell", "-F", "-t", pane, "#{pane_dead}", `${capture} -S -5`, capture);
+    },
     panes: async () => (await list()).map(({ id, label }) => ({ id, label, primary: id === primary })),
     holdsAgent: async (pane) => {
       const shell = (await list()).find(({ id }) => id === pane);
@@ -59,15 +62,4 @@ export async function openTmux({ program, cwd, env, dir, agentNames }: TerminalO
     },
     close: async () => void (await tmux("kill-server")),
   };
-}
-
-/** Whether the process, or one below it, is one of these programs or an interpreter that runs one. */
-export function runsOneOf(pid: number, names: readonly string[]): boolean {
-  const all = listProcesses();
-  const family = all.filter((info) => info.pid === pid);
-  for (const parent of family) family.push(...all.filter((info) => info.parent === parent.pid));
-  return family.some((info) => {
-    const command = `/${info.command()} `;
-    return names.some((name) => ["", ".js", ".exe"].some((ending) => command.includes(`/${name}${ending} `)));
-  });
 }

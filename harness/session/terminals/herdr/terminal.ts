@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { join as shellLine } from "shlex";
 import type { Pane, Terminal, TerminalOptions } from "../../../model/terminal.ts";
-import { runsOneOf } from "../tmux.ts";
+import { runsOneOf } from "../../family.ts";
 import { HerdrError, type Result } from "./api.ts";
 import { type HerdrServer, startServer } from "./server.ts";
 
