@@ -1,3 +1,4 @@
+import * as z from "zod/mini";
 import { REDACTED } from "../evidence/redact.ts";
 import { textAt } from "../git/history.ts";
 import { messageOf } from "../model/refusal.ts";
@@ -9,13 +10,33 @@ import { parseTrace, type Trace } from "../suite/trace.ts";
 /** The last look of a step may begin just inside its budget. */
 const GRACE_MS = 2000;
 
+const names = z.array(z.string());
+/** What is read of a session below. A result may come from any archive. */
+const readable = z.object({
+  claims: z.array(z.object({ rows: names })),
+  standIns: names,
+  session: z.object({
+    agent: z.object({ name: z.string(), version: z.string() }),
+    model: z.string(),
+    endpoint: z.string(),
+    terminal: z.string(),
+    health: z.object({ items: z.array(z.object({ state: z.string() })) }),
+    steps: z.array(z.object({ say: z.string(), until: z.string(), never: z.optional(z.string()), rows: names })),
+  }),
+});
+
 /** What keeps a session that passed from being recorded, whatever code it ran on. */
-export function sessionFault({ session, claims }: FeatureResult, rowIds: ReadonlySet<string>): string | undefined {
+export function sessionFault(feature: FeatureResult, rowIds: ReadonlySet<string>): string | undefined {
+  const { session, claims, fault } = feature;
   if (!session) return "it has no health check of ours; write the session as a trace or in TypeScript";
+  const [flaw] = readable.safeParse(feature).error?.issues ?? [];
+  if (flaw) return `its result is not as verify writes it, at ${flaw.path.join(".")}`;
   if (session.endpoint === "scripted") return "it was a rehearsal, and a scripted model proves nothing";
-  if (session.health?.ok !== true || session.health.items.some(({ state }) => state === "missed"))
+  if (session.health.items.length === 0) return "its health check looked at nothing";
+  if (session.health.ok !== true || session.health.items.some(({ state }) => state === "missed"))
     return "its health check missed";
-  if (!Array.isArray(session.steps) || session.steps.length === 0) return "it has no steps";
+  if (fault !== undefined || claims.some(({ ok }) => ok !== true)) return "its result holds a failure";
+  if (session.steps.length === 0) return "it has no steps";
   const stranger = claims.flatMap(({ rows }) => rows).find((id) => !rowIds.has(id));
   if (stranger !== undefined) return `it names the row ${stranger}, which the ledger does not have`;
   return firstFault(session.steps, ({ ok, vacuous, ms, budgetSec }) => {

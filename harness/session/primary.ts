@@ -8,6 +8,7 @@ import { excerpt } from "../model/words.ts";
 import { sendSignal } from "../sandbox/process.ts";
 import { findProcess } from "../sandbox/process-table.ts";
 import { type Agent, lastLines, type Typed } from "./agents/agent.ts";
+import { fitToTerminal } from "./long-lines.ts";
 import { readIfThere } from "./predicates/probes.ts";
 import { EnvironmentFault, StepMissed } from "./stops.ts";
 
@@ -89,9 +90,14 @@ export class Primary {
     const Stop = this.isLaunched ? StepMissed : EnvironmentFault;
     const [pidFile, statusFile] = [this.#file("pid"), this.#file("status")];
     for (const file of [pidFile, statusFile]) rmSync(file, { force: true });
-    // The script tells us the agent's process id and how it ended, whichever terminal runs it.
+    // The script tells us the agent's device, its process id and how it ended, whichever terminal runs it.
     const start = shellLine([this.place.bash, "-c", 'echo $$ >"$0"; exec "$@"', pidFile, ...this.agent.argv]);
-    writeFileSync(this.#file("sh"), `cd ${quote(this.place.root)} && ${start}\necho $? >${quote(statusFile)}\n`);
+    const script = [
+      `tty >${quote(this.#file("tty"))}`,
+      `cd ${quote(this.place.root)} && ${start}`,
+      `echo $? >${quote(statusFile)}`,
+    ];
+    writeFileSync(this.#file("sh"), `${script.join("\n")}\n`);
     this.#process = { pid: 0, startedAt: performance.now() };
     this.#become("starting");
     await this.terminal.run([this.place.bash, this.#file("sh")]);
@@ -126,7 +132,9 @@ export class Primary {
   async type(message: string): Promise<void> {
     const before = { prompts: this.agent.journal?.prompts().length ?? 0, screen: this.screen };
     this.#unreceived = undefined;
-    await this.#submit(this.agent.pastes(message));
+    const tty = readIfThere(this.#file("tty"))?.trim() ?? "";
+    const text = this.agent.journal ? message : await fitToTerminal(message, this.place.bash, tty);
+    await this.#submit(this.agent.pastes(text));
     if (this.#process) this.#process.typed = { message, at: performance.now() };
     this.#unreceived = { message, ...before };
     this.#since = performance.now();

@@ -87,6 +87,9 @@ t.test("a result that does not hold up is refused", async (t) => {
     [/was interrupted/, (_, result) => Object.assign(result, { state: "interrupted" })],
     [/health check missed/, (feature) => Object.assign(feature.session.health, { ok: false })],
     [/no health check/, (feature) => Object.assign(feature, { session: undefined })],
+    [/health check looked at nothing/, (feature) => Object.assign(feature.session.health, { items: [] })],
+    [/holds a failure/, (feature) => Object.assign(feature.claims.at(-1), { ok: false })],
+    [/not as verify writes it, at session.steps.1.rows/, step({ rows: undefined })],
     [/played 1 steps, and .* has 2/, (feature) => feature.session.steps.pop()],
     [/step 2 did not hold/, step({ ok: false })],
     [/step 2 has no time/, step({ ms: -1 })],
@@ -188,7 +191,8 @@ t.test("the original's layout gets the evidence form and no receipt", async (t) 
       session: {
         agent: { name: "claude", version: "1" },
         steps: [{ ...played, ok: true, ms: 1, rows: ["a"] }],
-        health: { ok: true, items: [] },
+        health: { ok: true, items: [{ name: "the home", state: "held" }] },
+        ...{ model: "opus", endpoint: "default", terminal: "tmux" },
       },
     }),
   );

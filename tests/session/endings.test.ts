@@ -39,6 +39,16 @@ t.test("an agent that ignores TERM, as a shell does, is hung up on", async (t) =
   t.equal(run.status, 0, run.stdout);
 });
 
+t.test("a long line reaches a program that reads whole lines", async (t) => {
+  const text = "0123456789é😀".repeat(1250);
+  const product = productWith(
+    t,
+    { long: [step(`do echo '"${text}"' > data/x`, "file.lines:data/x>=1")] },
+    shellAgent(LOOP),
+  );
+  t.ok(logged(await product.verifyWith(REAL, "run"), "long", "x")[0] === text);
+});
+
 t.test("a turn has not ended before the agent has shown a sign of it", async (t) => {
   const steps = [WRITE, step("do sleep 1; rm data/x", `turn.ended && ${WRITE.until}`, { budgetSec: 3 })];
   const product = productWith(t, { silent: steps }, shellAgent(LOOP));
