@@ -73,6 +73,20 @@ t.test("health follows each feature's latest result", async (t) => {
   t.match(await product.json("next"), { prompt: "unblock", text: /the seal of .* is broken/ });
 });
 
+t.test("neither a skip nor a known defect hides a failure", async (t) => {
+  const product = guided(t, {
+    rows: [row("known", "broken")],
+    checks: { "both.sh": 'echo "not ok - x [rows: known two]"' },
+    files: { "one.txt": "no" },
+  });
+  await product.verify("run", "a");
+  product.write({ "verification/a.verify.sh": "echo 'skip: not today'; exit 77" });
+  await product.verify("run", "a");
+  t.match((await product.json("prime")).health, { level: "needs attention", problems: [/^a failed/] });
+  await product.verify("run", "both");
+  t.match((await product.json("prime")).health, { level: "critical", problems: [/broke the proof of two/] });
+});
+
 t.test("next-best names a current handoff, else the most valuable row", async (t) => {
   const product = guided(t, {
     rows: [row("minor"), row("promised", "unproven", "#1", "readme:fast"), row("known", "broken")],

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, symlinkSync } from "node:fs";
+import { appendFileSync, chmodSync, existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { isAlive, row, workspace } from "../support/verify.ts";
@@ -77,6 +77,7 @@ t.test("files are counted and searched", async (t) => {
     [{ files: "*", matches: "named only here", count: 0 }, "confirmed", 0],
     [{ files: "app/[id]/*.js", count: 0 }, "refuted", 1],
     [{ files: "app/[id]", count: 0 }, "refuted", 1],
+    [{ files: "*.txt", matches: "^[^\\n]*old|\\\\n", count: 1 }, "confirmed", 1],
     [{ files: "*.rs", count: 0 }, "confirmed", 0],
     [{ files: "*.rs" }, "refuted", 0],
     [{ files: "scr/**", matches: "old", count: 0 }, "unverifiable"],
@@ -118,6 +119,16 @@ t.test("a command is judged only when it ran to its end", async (t) => {
     [{ command: "echo fine", contains: "green" }, "refuted"],
     [{ command: 'touch ~/mark; cat; echo "$MY_TOKEN"', prints: "" }, "confirmed"],
     [{ command: "! no-such-program" }, "unverifiable"],
+    [{ command: "! ./no-such-script" }, "unverifiable"],
+    [{ command: "cd scr; ! grep -q old wide.txt" }, "unverifiable"],
+    [{ command: "if then", status: 2 }, "unverifiable"],
+    [{ command: "! grep -rq old scr" }, "unverifiable"],
+    [{ command: "grep -rs old scr | wc -l", prints: 0 }, "unverifiable"],
+    [{ command: "false | tail -1" }, "unverifiable"],
+    [{ command: "! grep -rq absent app" }, "confirmed"],
+    [{ command: "! grep -r absent app | grep x" }, "confirmed"],
+    [{ command: "grep -r absent app | wc -l", prints: 0 }, "confirmed"],
+    [{ command: "yes | head -1 # remark", prints: "y" }, "confirmed"],
     [{ command: "./wide.txt", status: 126 }, "unverifiable"],
     [{ command: "kill -9 $$", status: 137 }, "unverifiable"],
     [{ command: "sleep 600 & echo $! > pid" }, "confirmed"],
@@ -158,6 +169,11 @@ t.test("a faulty file is refused before any probe runs", async (t) => {
     [`${first}- { premise: p, files: a, count: {} }`]: '"count": expected',
     [`${first}- { premise: p, files: a, count: { min: 0 } }`]: "any number is at least 0",
     [`${first}- { premise: p, files: a, matches: "(" }`]: "Invalid regular expression",
+    [`${first}- { premise: p, files: a, matches: "\\bcurl" }`]: "has a backspace",
+    [`${first}- premise: p\n  files: a\n  matches: |\n    curl\n`]: "has a line end",
+    [`${first}- { premise: p, files: a, matches: "a[^[:space:]]" }`]: "JavaScript's patterns lack",
+    [`${first}- { premise: p, files: a, matches: '\\<curl' }`]: "JavaScript's patterns lack",
+    [`${first}- { premise: p, file: a, lacks: "\\r" }`]: "is never found",
     [`${first}- { premise: p, file: ../a }`]: "a path inside the checkout",
     [`${first}- premise: p\n  files: **/*.md`]: "needs quotes",
   };
@@ -166,4 +182,34 @@ t.test("a faulty file is refused before any probe runs", async (t) => {
     t.match(await product.verify("premise", "p.yml"), { status: 2, stdout: /^$/, stderr }, stderr);
   }
   t.notOk(existsSync(join(product.dir, "ran")));
+});
+
+t.test("a search looks into a nested repository, and has an end", async (t) => {
+  const product = workspace(t, { "a.js": `${"a".repeat(60)}!`, "vendor/b.js": "oldApi()" });
+  for (const args of [["init"], ["add", "."], ["commit", "-m", "Start"]]) product.git("-C", "vendor", ...args);
+  product.commit();
+  await judge(t, product, [
+    [{ files: "**/*.js", matches: "oldApi", count: 0 }, "refuted", 1],
+    [{ files: "a.js", matches: "^(a+)+$", count: 0 }, "unverifiable"],
+  ]);
+});
+
+t.test("no pass counts from a run whose code moved, or from before a run that was damaged", async (t) => {
+  const mending = `echo yes >"$VERIFY_ROOT/one.txt"; echo "ok - x"`;
+  const product = guided(t, {
+    checks: { "0.sh": mending, "moody.sh": 'echo "$MOOD ok - x" | sed "s/^ //"' },
+    files: { "one.txt": "no", ".gitignore": "premises.json" },
+    config: { env: { pass: ["MOOD"] } },
+  });
+  t.equal((await product.verify("run", "0", "a", "--jobs", "1")).status, 0);
+  product.git("checkout", "one.txt");
+  await judge(t, product, [[{ feature: "a" }, "refuted"]]);
+
+  const failing = { env: { MOOD: "not" } };
+  for (const file of ["run.log", "result.json"]) {
+    await product.verify("run", "moody");
+    appendFileSync(join((await product.verifyWith(failing, "run", "moody")).evidence, file), "x");
+    t.match((await product.json("prime")).health.problems.join(), /the seal of .* is broken/, file);
+    await judge(t, product, [[{ feature: "moody" }, "refuted"]], failing);
+  }
 });

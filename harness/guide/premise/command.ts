@@ -13,6 +13,10 @@ import { MOST_SAMPLES, type Observation, quoteLine, unverifiable } from "./obser
 const DEFAULT_TIMEOUT_SEC = 60;
 /** The shell's statuses for a program that it cannot run or find. */
 const NOT_RUN = [126, 127];
+/** A writer's status when its reader, such as `head`, has had enough. */
+const READER_LEFT = 141;
+/** bash speaking of the command itself: a syntax error, or a path that it could not open. */
+const SHELL_ERROR = /^bash: (-c: )?line \d+: .*/m;
 
 export function probeCommand(
   premise: PremiseOf<"command">,
@@ -33,7 +37,12 @@ export function probeCommand(
     const { place } = bareSandbox(checkout, suite, scratch);
     // In `missing | wc -l` and `! missing`, the status would not show that nothing looked.
     const missing = join(place.dir, "not-found");
-    const script = `command_not_found_handle() { echo "$1" >${quote(missing)}; return 127; }; ${command}`;
+    const statuses = join(place.dir, "statuses");
+    const script = [
+      `command_not_found_handle() { echo "$1" >${quote(missing)}; return 127; }`,
+      `trap ${quote(`echo "\${PIPESTATUS[*]}" >${quote(statuses)}`)} EXIT`,
+      command,
+    ].join("\n");
     const env = { ...place.env, GIT_OPTIONAL_LOCKS: "0" };
     const { exit, output } = await runToEnd({ argv: ["bash", "-c", script], cwd: checkout, env, timeoutSec, signal });
 
@@ -50,6 +59,12 @@ export function probeCommand(
 
     const printed = output.replaceAll("\r\n", "\n").trim();
     const holds = exit.status === status && printed === (prints ?? printed) && output.includes(contains ?? "");
+    const complaint = SHELL_ERROR.exec(lines.join("\n"))?.[0];
+    if (complaint) return unverifiable(`bash could not run all of it: ${quoteLine(complaint)}`, expected, evidence);
+    const stages = existsSync(statuses) ? readFileSync(statuses, "utf8").split(" ").map(Number) : [];
+    const hidden = hiddenFailure(stages, exit.status, prints === undefined && !contains);
+    if (holds && hidden)
+      return unverifiable(`a part of the command exited ${hidden}, which its status hides`, expected, evidence);
     return {
       verdict: holds ? "confirmed" : "refuted",
       value: describeExit(exit) + (prints === undefined ? "" : `, printed ${quoteLine(lines.join("\n"))}`),
@@ -59,4 +74,13 @@ export function probeCommand(
       assumptions: ["it ran in the checkout, with an empty HOME and only the variables that a check gets"],
     };
   });
+}
+
+/**
+ * A status in the last pipeline that `!` or a later stage has hidden, as in `! grep x typo` and `make | tail`.
+ * To a search, 1 only means "none", so that counts only where a last stage that succeeded is all there is to go by.
+ */
+function hiddenFailure(stages: readonly number[], shown: number, isStatusOnly: boolean): number | undefined {
+  const lowest = isStatusOnly && stages.at(-1) === 0 ? 1 : 2;
+  return stages.find((status) => status >= lowest && status !== shown && status !== READER_LEFT);
 }

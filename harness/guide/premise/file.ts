@@ -52,6 +52,13 @@ type Kind = keyof typeof PROBES;
 export type PremiseOf<K extends Kind> = z.infer<(typeof PROBES)[K]>;
 export type Premise = PremiseOf<Kind>;
 
+/** What would match nothing without a word, and so confirm a count of 0. */
+const NEVER_MATCHES: [RegExp, string][] = [
+  [/[\b]/, "has a backspace; inside double quotes, write \\b as \\\\b"],
+  [/[\r\n]|\\[rn](?![?*])/, 'has a line end, and is tried on one line at a time; "contains" can span lines'],
+  [/\[:[a-z]+:\]|\\[<>AZzh]|\\[pP]\{/, "has a form that JavaScript's patterns lack; use \\b, \\s, \\w, \\d, ^ and $"],
+];
+
 const KINDS = Object.keys(PROBES) as Kind[];
 const EXAMPLE = '{"premise": "41 skills need edits", "files": "**/SKILL.md", "count": 41}';
 
@@ -73,12 +80,19 @@ export function readPremises(file: string): Premise[] {
 function meaningFault(premise: Premise): string | undefined {
   if ("file" in premise && premise.exists === false && (premise.contains ?? premise.lacks))
     return 'a file that does not exist has no text; leave out "exists" or the text';
+  const sought = "command" in premise ? [] : Object.entries(premise).filter(([key]) => /^(contains|lacks)$/.test(key));
+  if (sought.some(([, wanted]) => String(wanted).includes("\r")))
+    return "every line end is read as \\n, so a \\r is never found; look for one with a command";
   if (!("files" in premise)) return undefined;
   const { files, contains, matches, count } = premise;
   if (files.every((glob) => glob.startsWith("!"))) return '"files" only leaves out; add a glob of what to look at';
   if (contains && matches) return 'give "contains", which counts files, or "matches", which counts matches';
   if (typeof count === "object" && !count.min && count.max === undefined)
     return 'any number is at least 0; raise "min"';
+  // An escaped backslash starts no escape, and a class may well leave out line ends.
+  const bare = (matches ?? "").replace(/\\\\|\[\^(?![^\]]*\[:)[^\]]*\]/g, "_");
+  const slip = NEVER_MATCHES.find(([form]) => form.test(bare));
+  if (slip) return `"matches" ${slip[1]}`;
   try {
     new RegExp(matches ?? "");
     return undefined;

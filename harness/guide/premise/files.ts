@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import { runInNewContext } from "node:vm";
 import type { Tree } from "../../git/tree.ts";
-import { messageOf } from "../../model/refusal.ts";
+import { codeOf, messageOf } from "../../model/refusal.ts";
 import { plural, someOf } from "../../model/words.ts";
 import { readBytes } from "../../suite/text.ts";
 import type { PremiseOf } from "./file.ts";
@@ -18,6 +19,8 @@ import {
 
 type Count = NonNullable<PremiseOf<"files">["count"]>;
 
+const SEARCH_DEADLINE_SEC = 20;
+
 /** Counts files, the files that hold a text, or the matches of a pattern. */
 export function probeFiles(premise: PremiseOf<"files">, tree: Tree, ownFile: string): Observation {
   const { files: globs, contains, matches, count } = premise;
@@ -27,8 +30,12 @@ export function probeFiles(premise: PremiseOf<"files">, tree: Tree, ownFile: str
   const found = findFiles(tree.root, globs);
   const hasOwnFile = found.files.includes(ownFile);
   found.files = found.files.filter((path) => path !== ownFile);
-  const files = found.files.filter((path) => premise.ignored || tree.files.has(path));
-  const leftOut = found.files.filter((path) => !premise.ignored && !tree.files.has(path));
+  // git holds a submodule as one entry, and a caller may well be left in there.
+  const submodules = [...tree.files].flatMap(([path, hash]) => (hash.startsWith("160000") ? `${path}/` : []));
+  const isTaken = (path: string): boolean =>
+    premise.ignored || tree.files.has(path) || submodules.some((folder) => path.startsWith(folder));
+  const files = found.files.filter(isTaken);
+  const leftOut = found.files.filter((path) => !isTaken(path));
   const note = `${plural(leftOut.length, "file")} that git ignores or does not hold left out (${someOf(leftOut, 3)}); "ignored": true takes them in`;
   const assumptions = [
     ...(leftOut.length > 0 ? [note] : []),
@@ -40,11 +47,13 @@ export function probeFiles(premise: PremiseOf<"files">, tree: Tree, ownFile: str
   if (files.length === 0 && (contains ?? matches))
     return unverifiable(`no file matches ${globs.join(", ")}, so nothing was searched`, expected);
 
-  const parts = files.flatMap((path): Part[] => {
+  const look = (path: string): Part[] => {
     if (contains) return inFile(tree.root, path, (text) => [search(path, text, contains)]);
     if (matches) return inFile(tree.root, path, (text) => matchesIn(path, text, new RegExp(matches, "g")));
     return [{ at: path, path, text: "is there", holds: true }];
-  });
+  };
+  const parts = withinDeadline(() => files.flatMap(look));
+  if (!parts) return unverifiable(`the search took over ${SEARCH_DEADLINE_SEC} s; simplify or narrow it`, expected);
   if (isOfEach) return judgeParts(parts, expected, assumptions);
   const unseen = parts.find(({ holds }) => holds === undefined);
   if (unseen) return unverifiable(unseen.text, expected);
@@ -86,6 +95,16 @@ export function probeFile({ file, exists = true, contains, lacks }: PremiseOf<"f
   });
   const texts = [contains && `contains ${quoteLine(contains)}`, lacks && `lacks ${quoteLine(lacks)}`].filter(Boolean);
   return judgeParts(parts, texts.join(" and ") || (exists ? "is there" : "is not there"));
+}
+
+/** A pattern can backtrack for years, and no signal handler runs meanwhile. */
+function withinDeadline<T>(work: () => T): T | undefined {
+  try {
+    return runInNewContext("work()", { work }, { timeout: SEARCH_DEADLINE_SEC * 1000 });
+  } catch (error) {
+    if (codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
+    throw error;
+  }
 }
 
 function inFile(root: string, path: string, look: (text: string) => Part[]): Part[] {

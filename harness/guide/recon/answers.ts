@@ -18,7 +18,7 @@ const citation = z.union([
 export type Citation = z.infer<typeof citation>;
 
 /** What each role must answer. The texts that ask for it are in prompts/recon/. */
-export const ANSWERS = {
+const ANSWERS = {
   mapper: z.object({
     claims: z.array(z.object({ claim: words, key: z.catch(z.boolean(), false), evidence: listOrNone(citation) })),
   }),

@@ -7,7 +7,7 @@ import type { Suite } from "../../model/suite.ts";
 import { validate } from "../../suite/validate.ts";
 import { readList } from "../list-file.ts";
 
-export const TIERS = ["opus", "sonnet", "haiku"] as const;
+const TIERS = ["opus", "sonnet", "haiku"] as const;
 export type Tier = (typeof TIERS)[number];
 
 /** One question, for one agent. */
