@@ -90,6 +90,6 @@ export function verdictLines(counts: Counts): [string, string] {
 }
 
 /** Foreign text as comments, so that none of it reads as a claim, a result or a CI command. */
-export function commented(text: string | undefined): string[] {
+function commented(text: string | undefined): string[] {
   return (text ?? "").split("\n").flatMap((line) => (line.trim() === "" ? [] : `#   ${oneLine(line.trimEnd())}`));
 }

@@ -4,7 +4,7 @@ import { type Claim, type Code, type FeatureResult, isFailure, type RunResult, t
 import { plural, someOf } from "../model/words.ts";
 
 export interface Headline {
-  /** `good` only when every feature passed for real and no row is broken. */
+  /** `good` only when every feature passed for real on code that stood still, and no row is broken or stale. */
   tone: "good" | "mixed" | "bad";
   text: string;
 }
@@ -14,7 +14,7 @@ export function headline(result: RunResult): Headline {
   return { tone, text: result.shard ? `Shard ${result.shard.index}/${result.shard.of}: ${text}` : text };
 }
 
-function judge({ state, features, notRun, missedGates, excused, verdict }: RunResult): Headline {
+function judge({ state, features, notRun, missedGates, excused, verdict, changedByRun }: RunResult): Headline {
   const { passed, failed, skipped } = tally(features);
   if (state !== "finished") return { tone: "bad", text: "Interrupted: this run proves nothing" };
   const rehearsed = features.filter(({ outcome, grade }) => outcome === "passed" && grade === "rehearsal").length;
@@ -30,6 +30,8 @@ function judge({ state, features, notRun, missedGates, excused, verdict }: RunRe
     rehearsed > 0 && `${rehearsed} of them only rehearsed`,
     skipped > 0 && `${skipped} skipped`,
     verdict.counts.broken > 0 && `${plural(verdict.counts.broken, "behavior")} known broken`,
+    verdict.counts.stale > 0 && plural(verdict.counts.stale, "stale proof"),
+    changedByRun.length > 0 && "the checkout changed meanwhile",
   ].filter(Boolean);
   return {
     tone: caveats.length > 0 ? "mixed" : "good",

@@ -43,8 +43,9 @@ export async function merge(request: MergeRequest): Promise<FinishedRun> {
     (input) => !here.repository || here.uncommitted.some((path) => `${path}/`.startsWith(`${input}/`)),
   );
   const outputs = [...new Set([...all((result) => result.outputs), ...downloaded, ...request.outputs])];
-  const changed = await changedSince(suite, { ...first, outputs });
-  if (changed === "the suite" || (changed && here.commit !== first.checkout.commit))
+  const changed = await changedSince(suite, { ...first, outputs, changedByRun: [] });
+  const isSameCommit = here.commit !== undefined && here.commit === first.checkout.commit;
+  if (changed === "the suite" || (changed && !isSameCommit))
     throw new Refusal(
       `${label(shards[0])} drove different code: ${changed} here is not the same; merge in a checkout of ${first.checkout.commit ?? "that code"}`,
     );
@@ -57,7 +58,10 @@ export async function merge(request: MergeRequest): Promise<FinishedRun> {
   view.line(note);
   for (const feature of features) view.finished(feature);
 
-  return finishRun(evidence, [note, ...features.map((feature) => featureLines(feature).join("\n"))], request, {
+  const notRun = all((result) => result.notRun).sort();
+  // A known defect at which a shard stopped cannot be excused: what came after it never ran.
+  const judging = { ...request, allowBroken: request.allowBroken && notRun.length === 0 };
+  return finishRun(evidence, [note, ...features.map((feature) => featureLines(feature).join("\n"))], judging, {
     format: 1,
     command: "merge",
     state: "finished",
@@ -67,7 +71,7 @@ export async function merge(request: MergeRequest): Promise<FinishedRun> {
     checkout: { ...first.checkout, root: suite.checkout },
     suite: { ...first.suite, root: suite.configDir },
     features,
-    notRun: all((result) => result.notRun).sort(),
+    notRun,
     changedByRun: all((result) => result.changedByRun),
     outputs,
     warnings: [

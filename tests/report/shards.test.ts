@@ -176,3 +176,12 @@ t.test("merge exits as run does", async (t) => {
   t.equal(excused.status, 0);
   t.match(excused.kept("report.html"), "<h1>1 feature failed (1 on known defects)");
 });
+
+t.test("a known defect that stopped a shard is not excused", async (t) => {
+  const checks = { "a.sh": 'echo "not ok - known [rows: known]"', "b.sh": 'echo "not ok - new"' };
+  const plain = suiteOf(t, checks, { rows: [row("known", "broken")] });
+  const { evidence } = await plain.verify("run", "--shard", "1/1", "--fail-fast", "--jobs", "1");
+  t.match(await plain.verify("merge", evidence, "--allow-broken"), { status: 1, stdout: "# not run: b" });
+  plain.write({ "other-code": "" });
+  t.match(await plain.verify("merge", evidence), { status: 2, stderr: "different code" }, "no commit vouches for it");
+});
