@@ -22,7 +22,7 @@ export function healthOf(suite: Suite, { findings, ledger }: Examination, { fail
     const failsProvenRow = known.feature.claims.some(({ ok, rows }) => !ok && rows.some((id) => lost.includes(id)));
     if (knownDefects(features, verdict).length > 0 && !failsProvenRow) continue;
     if (known.isCurrent && lost.length > 0) critical.push(describe(known, ` and broke the proof of ${someOf(lost)}`));
-    else lesser.push(describe(known, known.isCurrent ? "" : " before the last edit, and has not run since"));
+    else lesser.push(describe(known, known.isCurrent ? "" : " before the last edit, and has not passed since"));
   }
   lesser.push(...unsealed.map((dir) => `the seal of ${dir} is broken, so its features must run again`));
   const level = critical.length > 0 ? "critical" : lesser.length > 0 ? "needs attention" : "good";

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { PACKAGE_ROOT } from "../model/package.ts";
 import type { Finding } from "../model/profile.ts";
@@ -21,6 +21,8 @@ export const SHIPPED_PROMPTS: string = join(PACKAGE_ROOT, "prompts");
 const PREAMBLE = "_common.md";
 const FRAGMENTS = new Map([["git", "_common-git.md"]]);
 const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
+/** A field whose value is on the lines below it, as YAML allows. Those lines are no fields of their own. */
+const FOLDED = /^([\w-]+:)[ \t]*(?:[>|][+-]?)?[ \t]*\n((?:(?:[ \t]|- ).*\n)+)/gm;
 const SWITCH = { on: ["true", "yes", "1"], off: ["false", "no", "0", ""] };
 
 const fragmentsRead = new Map<string, string>();
@@ -84,10 +86,12 @@ function foldersOf(suite: Suite | undefined): string[] {
   return [...new Set([...(suite ? [join(suite.dir, "prompts")] : []), SHIPPED_PROMPTS])];
 }
 
+/** A link that leads nowhere wins too, and is refused: the shipped text must not take its place in silence. */
 function winner(suite: Suite | undefined, fileName: string): string | undefined {
   return foldersOf(suite)
+    .filter((dir) => existsSync(`${dir}/`))
     .map((dir) => join(dir, fileName))
-    .find((file) => existsSync(file));
+    .find((file) => lstatSync(file, { throwIfNoEntry: false }));
 }
 
 /** The fields are plain `name: value` lines. A YAML parser would cost the doctor more than all its other checks. */
@@ -99,7 +103,8 @@ function parse(file: string): { fields: Map<string, string>; body: string } {
   const body = text.slice(whole.length).trim();
   if (body === "")
     throw new Refusal(`${file} has no text after its front matter; write the prompt, or remove the file`);
-  const lines = [...head.matchAll(/^[ \t]*([\w-]+)[ \t]*:[ \t]*(["']?)(.*?)\2(?:[ \t]+#.*)?[ \t]*$/gm)];
+  const flat = head.replace(FOLDED, (_, field, below) => `${field} ${below.trim().replace(/\s+/g, " ")}\n`);
+  const lines = [...flat.matchAll(/^[ \t]*([\w-]+)[ \t]*:[ \t]*(["']?)(.*?)\2(?:[ \t]+#.*)?[ \t]*$/gm)];
   return { fields: new Map(lines.map(([, name = "", , value = ""]) => [name.toLowerCase(), value])), body };
 }
 

@@ -151,3 +151,18 @@ t.test("the skill is installed once, and a changed copy is kept", async (t) => {
   symlinkSync("../.agents/skills", join(dir, ".claude/skills"));
   t.same(installSkill(dir), [copies[0]], "one folder is a link to the other");
 });
+
+t.test("a value on the lines below is no field, and a dead link is no absent file", async (t) => {
+  const files = {
+    "prompts/folded.md": "---\nabout: >\n  Press the\n  key: now\ncommon:\n  git\n---\nText.\n",
+    "prompts/listed.md": "---\ncommon:\n- other\n---\nText.\n",
+  };
+  const product = suiteOf(t, {}, { files });
+  t.has(JSON.parse((await product.verify("prompt", "folded", "--json")).stdout), {
+    about: "Press the key: now",
+    text: `${common}\n\n${commonGit}\n\nText.`,
+  });
+  t.match(await product.verify("prompt", "listed"), { status: 2, stderr: "unknown common:" });
+  symlinkSync("moved.md", join(product.dir, "prompts/_common.md"));
+  t.match(await product.verify("prompt", "plan"), { status: 2, stderr: "_common.md: there is no such file" });
+});
