@@ -1,6 +1,7 @@
-import { appendFileSync, readdirSync, utimesSync } from "node:fs";
+import { appendFileSync, readdirSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
+import { sha256 } from "../../harness/evidence/seal.ts";
 import { openRows } from "../../harness/guide/best-row.ts";
 import { row, suiteOf } from "../support/verify.ts";
 import { checkOf, guided, snapshot, zoneAt } from "./support.ts";
@@ -85,6 +86,23 @@ t.test("neither a skip nor a known defect hides a failure", async (t) => {
   t.match((await product.json("prime")).health, { level: "needs attention", problems: [/^a failed/] });
   await product.verify("run", "both");
   t.match((await product.json("prime")).health, { level: "critical", problems: [/broke the proof of two/] });
+});
+
+t.test("a rehearsal takes back a rehearsal's failure, and no other", async (t) => {
+  const product = guided(t, { checks: { "c.sh": 'echo "$MOOD - x"' }, config: { env: { pass: ["MOOD"] } } });
+  /** Runs c, and seals its result anew with another grade. */
+  const healthAfter = async (MOOD, grade) => {
+    const { evidence, kept } = await product.verifyWith({ env: { MOOD } }, "run", "c");
+    const [before, seal] = [kept("result.json"), kept("SHA256SUMS")];
+    const after = before.replace('"grade": "drive"', `"grade": "${grade}"`);
+    writeFileSync(join(evidence, "result.json"), after);
+    writeFileSync(join(evidence, "SHA256SUMS"), seal.replace(sha256(before), sha256(after)));
+    return (await product.json("prime")).health.level;
+  };
+  t.equal(await healthAfter("not ok", "rehearsal"), "needs attention");
+  t.equal(await healthAfter("ok", "rehearsal"), "good");
+  t.equal(await healthAfter("not ok", "session"), "needs attention");
+  t.equal(await healthAfter("ok", "rehearsal"), "needs attention");
 });
 
 t.test("next-best names a current handoff, else the most valuable row", async (t) => {
