@@ -95,10 +95,15 @@ export default feature({ needs: ["perl", "ps", "bin/fm-procevent-when.sh", "bin/
     .file("edited-ran")
     .absent();
 
+  // A runner that dies while it is being looked at cannot be identified, and the source stays for another try.
+  const retire = async () => {
+    const first = await when("retire", "idle");
+    return first.stderr.includes("cannot confirm runner identity") ? when("retire", "idle") : first;
+  };
   await waitFor("the last watch to run", () => exists("state/procevent/when-idle.runner"), PATIENCE_SEC);
   await claim("retiring stops a running watch and removes its records", BOTH)
     .succeeded(await sources("list"), /^when-idle +when +live/m)
-    .succeeded(await when("retire", "idle"), "retired: when-idle")
+    .succeeded(await retire(), "retired: when-idle")
     .file("state/when/when-idle.spec")
     .absent()
     .succeeded(sources("list"), "no sources registered");

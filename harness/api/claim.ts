@@ -118,7 +118,7 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
     return add(async () => miss(await ran));
   };
   const timed = (until: "held" | "missed", seconds: number): typeof chain => {
-    if (!(seconds > 0)) throw new CheckStopped(`the claim "${text}" needs a number of seconds above 0`);
+    if (!(seconds >= 0)) throw new CheckStopped(`the claim "${text}" needs a number of seconds`);
     timing = { until, seconds };
     return chain;
   };

@@ -69,7 +69,7 @@ function decide(
  * Pairs claims by their words and rows. A plain shell check words a failure differently from a
  * pass, so what is left over is paired in order with a claim on the same rows.
  */
-export function pairClaims(base: readonly Claim[], change: readonly Claim[]): PairedClaim[] {
+function pairClaims(base: readonly Claim[], change: readonly Claim[]): PairedClaim[] {
   const partners = new Map<Claim, Claim>();
   const unpaired = new Set(base);
   for (const keyOf of [(claim: Claim) => `${claim.rows} ${claim.text}`, (claim: Claim) => `${claim.rows}`]) {

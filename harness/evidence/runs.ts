@@ -22,6 +22,7 @@ export async function locateRun(run: string): Promise<string> {
   if (!stat)
     throw new Refusal(`there is no run at ${path}; give a run folder, its archive, its run.log or its result.json`);
   if (stat.isDirectory()) return path;
+  if (!stat.isFile()) throw new Refusal(`${path} is a pipe or a device; save the run to a file first`);
   if (["run.log", RESULT_FILE].includes(basename(path))) return dirname(path);
   if (/\.(json|log|txt)$/.test(path)) {
     throw new Refusal(

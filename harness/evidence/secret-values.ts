@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 
 /** Hiding anything shorter would leave little of the evidence. */
-export const SHORTEST_SECRET = 6;
+const SHORTEST_SECRET = 6;
 
 const SECRET_NAME =
   /TOKEN(?!IZ)|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|AUTHORIZATION|(?:API|ACCESS|PRIVATE)_?KEY|(?:^|_)(?:KEY|PASS|PAT|AUTH|JWT|BEARER|DSN|WEBHOOK)(?:_|$)|_PWD$/i;

@@ -12,7 +12,7 @@ export async function findCommit(dir: string, ref: string): Promise<string | und
   );
 }
 
-export async function resolveCommit(dir: string, ref: string): Promise<string> {
+async function resolveCommit(dir: string, ref: string): Promise<string> {
   const commit = await findCommit(dir, ref);
   if (commit) return commit;
   const way = (await shallowHint(dir)) ?? "name a branch, tag or commit that it has, or fetch it first";

@@ -22,7 +22,8 @@ const README = `# The suite
 
 1. Say what the feature is, and which end state proves it, in \`features/<name>.md\`.
 2. Write its check in \`verification/<name>.verify.sh\`. It runs in a throwaway home, \`$VERIFY_HOME\`, and the product
-   is in \`$VERIFY_ROOT\`. A claim ends with the ids of the rows it bears on.
+   is in \`$VERIFY_ROOT\`. If the product finds its home through a variable, name that in the config's \`home.env\`.
+   A claim ends with the ids of the rows it bears on.
 
    \`\`\`bash
    . "$VERIFY_LIB"

@@ -1,4 +1,5 @@
-import { relative } from "node:path";
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
 import type { RunFolder } from "../evidence/folder.ts";
 import type { Redactor } from "../evidence/redact.ts";
 import { formatSurvey, SURVEY_FILE } from "../evidence/survey.ts";
@@ -162,7 +163,14 @@ async function inSandbox(bench: Bench, feature: Feature, folder: string, log: Ch
   if (reached?.blindedBy)
     log.add({ type: "note", text: `not all that ran was seen: ${reached.blindedBy} can start a script out of sight` });
   const write = (name: string, content: Buffer): void => bench.evidence.write(`${folder}/${name}`, content);
-  const kept = await keepFiles(sandbox.place.keep, bench.redactor, write, warn);
+  // The original's library makes a folder for the feature inside the one that it is given.
+  const nested = join(sandbox.place.keep, feature.name);
+  const kept = await keepFiles(
+    stage.suite.legacy && existsSync(nested) ? nested : sandbox.place.keep,
+    bench.redactor,
+    write,
+    warn,
+  );
   try {
     if (bench.keepHomes) bench.announce(`# home of ${feature.name}: ${sandbox.place.home}`);
     else sandbox.remove();

@@ -6,7 +6,7 @@ import { PACKAGE_ROOT } from "../model/package.ts";
 /** All that a check inherits, beside PATH and the config's `env.pass`. */
 const INHERITED = ["LANG", "LC_ALL", "LC_CTYPE", "TZ", "USER", "LOGNAME"];
 
-export const SHELL_LIBRARY: string = join(PACKAGE_ROOT, "harness/api/lib.sh");
+const SHELL_LIBRARY: string = join(PACKAGE_ROOT, "harness/api/lib.sh");
 
 export function isPassedOn(name: string, config: Config): boolean {
   return name === "PATH" || INHERITED.includes(name) || config.env.pass.includes(name);

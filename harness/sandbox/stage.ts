@@ -95,7 +95,7 @@ export function makeSandbox(stage: Stage): Sandbox {
 }
 
 /** Gives a home the folders and files that the config asks for. A file the checkout lacks is left out. */
-export function furnishHome(home: string, { config, checkout }: Pick<Suite, "config" | "checkout">): void {
+function furnishHome(home: string, { config, checkout }: Pick<Suite, "config" | "checkout">): void {
   for (const name of config.home.dirs) mkdirSync(join(home, name), { recursive: true });
   for (const name of config.home.copy) {
     if (!existsSync(join(checkout, name))) continue;

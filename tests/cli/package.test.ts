@@ -6,7 +6,7 @@ import { FIRSTMATE, ROOT, tempDir, withFirstmate, writeFiles } from "../support/
 
 const base = tempDir(t);
 // npm needs the caller's own settings to reach its registry.
-const env = { ...process.env, NODE_OPTIONS: "", VERIFY_CHECKOUT: "", VERIFY_EVIDENCE_ROOT: join(base, "evidence") };
+const env = { ...process.env, VERIFY_CHECKOUT: "", VERIFY_EVIDENCE_ROOT: join(base, "evidence") };
 const sh = (cwd, program, ...args) => execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
 
 /** The working tree as a repository of its own, so that packing builds there and not under the other tests. */

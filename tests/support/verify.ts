@@ -5,6 +5,11 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import processOnSpawn from "process-on-spawn";
+
+// tap would put its loaders into every Node process that a test starts, and those are to run as a user's do.
+processOnSpawn.removeAllListeners();
+delete process.env.NODE_OPTIONS;
 
 export const ROOT = realpathSync(fileURLToPath(new URL("../..", import.meta.url)));
 export const CLI = join(ROOT, "dist/verify.cjs");

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Check, Ran, Repo, RepoOptions } from "verify-ledger";
+import { noProcessWith } from "./processes.ts";
 import { spareForeignWorkers } from "./spare-workers.ts";
 import { installStandIn } from "./stand-in.ts";
 
@@ -79,6 +80,8 @@ export function setUpCrew(check: Check): Crew {
   check.env.FM_SEND_RETRIES = "20";
   check.defer(async () => {
     await quietly.run("tmux", "kill-server");
+    // A pane's treehouse hands its worktree back as it goes.
+    await noProcessWith(check, check.path("../stand-ins/treehouse"));
     // fm-spawn.sh makes these whatever TMPDIR says.
     for (const id of ids) rmSync(`/tmp/fm-${id}`, { recursive: true, force: true });
   });
