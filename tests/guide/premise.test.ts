@@ -1,7 +1,7 @@
 import { appendFileSync, chmodSync, existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
-import { isAlive, row, workspace } from "../support/verify.ts";
+import { isAlive, row, workspace, writeFiles } from "../support/verify.ts";
 import { guided } from "./support.ts";
 
 t.jobs = 2;
@@ -81,6 +81,8 @@ t.test("files are counted and searched", async (t) => {
     [{ files: "*.rs", count: 0 }, "confirmed", 0],
     [{ files: "*.rs" }, "refuted", 0],
     [{ files: "scr/**", matches: "old", count: 0 }, "unverifiable"],
+    [{ files: ["*.txt", "scr/**"], matches: "gone", count: 0 }, "unverifiable", "there is no scr to search"],
+    [{ files: ["*.txt", "*.rs"], matches: "gone", count: 0 }, "confirmed"],
     [{ files: "dist/*", count: 0 }, "unverifiable"],
     [{ files: "app/**", matches: "old", count: 0 }, "unverifiable"],
     [{ file: "dist/SKILL.md", contains: "old", lacks: "new" }, "confirmed"],
@@ -157,6 +159,10 @@ t.test("rows and features are held to what the present code does", async (t) => 
     [{ feature: ["a", "b"] }, "partial"],
     [{ feature: ["a", "c"] }, "unverifiable"],
   ]);
+  writeFiles(product.home, { "no-such-tool": "#!/bin/sh\n" });
+  product.env.PATH += `:${product.home}`;
+  const { stdout } = await product.verify("premise", "premises.json");
+  t.match(stdout, "three is proven", "a skip is tried again");
 });
 
 t.test("a faulty file is refused before any probe runs", async (t) => {

@@ -42,7 +42,8 @@ async function probe(premise: Premise, setting: Setting): Promise<Observation> {
 
   let results = await readResults(suite);
   const needed = "row" in premise ? refsOf(premise, suite) : premise.feature;
-  const known = currentOf(results).map(({ name }) => name);
+  // What was missing last time may be there now.
+  const known = currentOf(results).flatMap(({ name, outcome }) => (["skipped", "error"].includes(outcome) ? [] : name));
   const due = suite.features.filter(
     ({ name, grade }) => grade === "drive" && needed.includes(name) && !known.includes(name),
   );

@@ -39,6 +39,7 @@ export function probeFiles(premise: PremiseOf<"files">, tree: Tree, ownFile: str
   const note = `${plural(leftOut.length, "file")} that git ignores or does not hold left out (${someOf(leftOut, 3)}); "ignored": true takes them in`;
   const assumptions = [
     ...(leftOut.length > 0 ? [note] : []),
+    ...found.absent.map((path) => `${path} is not there at all, and was taken to be spelt right`),
     ...(hasOwnFile ? [`${ownFile}, the premise file, was left out`] : []),
   ];
 
@@ -46,6 +47,8 @@ export function probeFiles(premise: PremiseOf<"files">, tree: Tree, ownFile: str
   if (files.length === 0 && leftOut.length > 0) return unverifiable(note, expected);
   if (files.length === 0 && (contains ?? matches))
     return unverifiable(`no file matches ${globs.join(", ")}, so nothing was searched`, expected);
+  if (found.absent.length > 0 && (contains ?? matches))
+    return unverifiable(`there is no ${someOf(found.absent)} to search`, expected);
 
   const look = (path: string): Part[] => {
     if (contains) return inFile(tree.root, path, (text) => [search(path, text, contains)]);

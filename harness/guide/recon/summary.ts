@@ -9,7 +9,7 @@ export function reconLines(recon: Recon): string[] {
   const counts = VERDICTS.map((word) => `${items.filter(({ verdict }) => verdict === word).length} ${word}`);
   const places = ({ evidence, verifier_evidence }: Item): string[] =>
     (verifier_evidence ?? evidence).map((cited) =>
-      "at" in cited ? cited.at : "url" in cited ? cited.url : cited.command,
+      "at" in cited ? cited.at : `unchecked: ${"url" in cited ? cited.url : cited.command}`,
     );
   return [
     ...items.map((item) => `${item.verdict} - ${item.id}: ${item.claim} (${someOf(places(item), 3)})`),
