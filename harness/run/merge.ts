@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { RunFolder } from "../evidence/folder.ts";
+import { makeRedactor } from "../evidence/redact.ts";
 import { listEntries } from "../evidence/seal.ts";
 import { SURVEY_FILE } from "../evidence/survey.ts";
 import { describeHoles, readSoundLedger } from "../ledger/ledger.ts";
@@ -12,6 +13,7 @@ import { someOf } from "../model/words.ts";
 import { featureLines } from "../report/plain.ts";
 import { changedSince, readCheckout } from "../suite/code.ts";
 import { type FinishedRun, finishRun, type Judging, PAGE_FILE } from "./finish.ts";
+import { redactFreeText } from "./redact-result.ts";
 import { label, type Shard } from "./shard-set.ts";
 
 export interface MergeRequest extends Judging {
@@ -51,7 +53,8 @@ export async function merge(request: MergeRequest): Promise<FinishedRun> {
     );
 
   const features = all((result) => result.features).sort((a, b) => (a.name < b.name ? -1 : 1));
-  const verdict = await score(suite, ledger, features, request);
+  const redactor = makeRedactor(suite.config.env.pass);
+  const verdict = await redactFreeText(redactor, await score(suite, ledger, features, request));
   const evidence = new RunFolder(suite.checkout, first.checkout.commit, new Date());
   for (const shard of shards) copyEvidence(shard, evidence);
   const note = `# merged from ${shards.length} shard(s), whose own logs are in ${SHARDS_FOLDER}/`;

@@ -185,3 +185,13 @@ t.test("a known defect that stopped a shard is not excused", async (t) => {
   plain.write({ "other-code": "" });
   t.match(await plain.verify("merge", evidence), { status: 2, stderr: "different code" }, "no commit vouches for it");
 });
+
+t.test("a merged run hides the ledger's secrets, as a run does", async (t) => {
+  const rows = [row("known", "broken", "https://bob:hunter2pw@ci.example/1")];
+  const plain = suiteOf(t, { "a.sh": 'echo "ok - fine"' }, { rows });
+  const merged = await plain.verify("merge", (await plain.verify("run", "--shard", "1/1")).evidence);
+  for (const file of ["result.json", "report.html"]) {
+    t.match(merged.kept(file), "ci.example");
+    t.notMatch(merged.kept(file), "hunter2pw");
+  }
+});
