@@ -5,6 +5,7 @@ import { messageOf } from "../model/refusal.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { StepRecord } from "../model/session.ts";
 import type { Suite } from "../model/suite.ts";
+import { escapePattern } from "../model/words.ts";
 import { parseTrace, type Trace } from "../suite/trace.ts";
 
 /** The last look of a step may begin just inside its budget. */
@@ -94,6 +95,6 @@ function firstFault(
 
 /** Redaction may have taken words out of what was played. */
 function isSameText(played: string, written: string): boolean {
-  const pieces = played.split(REDACTED).map((piece) => piece.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const pieces = played.split(REDACTED).map((piece) => escapePattern(piece));
   return pieces.length === 1 ? played === written : new RegExp(`^${pieces.join(".+")}$`, "s").test(written);
 }

@@ -28,3 +28,7 @@ export function oneLine(text: string): string {
     .replace(/[\t\n\r\u2028\u2029]+/g, " ")
     .replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`);
 }
+
+export function escapePattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

@@ -1,5 +1,6 @@
 import { messageOf, nearest } from "../../model/refusal.ts";
 import type { Predicate, SessionView } from "../../model/session.ts";
+import { escapePattern } from "../../model/words.ts";
 
 /** One of the conditions that `&&` joins. */
 export interface Condition {
@@ -64,10 +65,6 @@ function nameOf(form: string): string {
 
 function leavesItsFolder(path: string): boolean {
   return /^[\\/]/.test(path) || path.split(/[\\/]/).includes("..");
-}
-
-export function escapePattern(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 /** Looks from left to right. One condition that fails settles it, whatever the others could not see. */

@@ -1,8 +1,7 @@
 import { quote } from "shlex";
-import { excerpt } from "../../model/words.ts";
+import { escapePattern, excerpt } from "../../model/words.ts";
 import { deferred } from "../../sandbox/process.ts";
 import { PLACEHOLDER } from "../plan.ts";
-import { escapePattern } from "../predicates/until.ts";
 import type { Call, Turn } from "./script.ts";
 import type { Answer, Prompt, ToolResult } from "./wire.ts";
 
