@@ -29,7 +29,9 @@ const COMMAND = String.raw`(?:^|[;&|({]|(?<=\S)\)|\b(?:then|do|else|if|elif|whil
 const SOURCE = new RegExp(String.raw`${COMMAND}(?:\.|source)\s+(?:--\s+)?(?=(\S.*))`, "g");
 const RUNS =
   /(?:^|[\s"'`;&|(/])(?:\.|source|sh|dash|ksh|zsh|eval|cp|install|ln|rsync)["'`]?[\s,]|\bbash\b[^|;]*<|\|\s*bash\b/;
-const READS = /\b(?:cat|sed|awk|grep|head|tail|cmp|diff|shellcheck|bash|read|readFileSync|file)\b|<|\s-[efrx]\s/;
+/** From the verb to the end of its line, since a file that is read is named after it. `<id>` in a usage line is no verb. */
+const READS =
+  /^.*\bxargs\b.*|(?:(?<![\w-])(?:cat|sed|awk|grep|head|tail|cmp|diff|shellcheck|bash|read|readFileSync|file(?=\())(?![\w-])|<(?![\w -]+>)|\s-[efrx]\s).*/gm;
 const EMPTIES =
   /\benv["',\s[]+(?:-[a-z]*i[a-z]*|-|--ignore-environment)["'\s]|\bexec\s+-[al]*c|\bcompgen -[ev](?:.*\n){0,2}.*\bunset\b|\bunset\b(?:.*\n){0,2}.*\bcompgen -[ev]/;
 const DROPS = /BASH_ENV["'\]]*\s*[:=]|(?:unset|delete|-u|-n)\b.*BASH_ENV|POSIXLY_CORRECT["'\]]*\s*[:=]/;
@@ -70,7 +72,7 @@ export function readScript(text: string, kind: TextKind): Reading {
   return {
     sources: sourced.flatMap((word) => spellings(word, code, given)).map(patternOf),
     runs: pathNames(linesWith(RUNS)),
-    reads: pathNames(linesWith(READS).replace(RECORD, "")),
+    reads: pathNames((code.match(READS) ?? []).join("\n").replace(RECORD, "")),
     loops: loops
       .map(blank)
       .filter((word) => /(?:^|\/)\.?\w[\w.-]*\/[^/]*\*[^/]*$|\*\.sh$/.test(word))
