@@ -17,7 +17,7 @@ export function readPlan(suite: Suite, { file }: Feature, rules: Rules): Plan {
   return planTrace(parseTrace(readText(file), shown), shown, rules);
 }
 
-/** What is wrong with the suite's traces and rehearsals. It starts nothing and writes nothing. */
+/** What is wrong with the suite's traces. It starts nothing and writes nothing. */
 export async function traceFaults(suite: Suite): Promise<string[]> {
   const rules = await rulesOf(suite);
   // A ledger that cannot be read is reported by the check of the ledger.
@@ -26,8 +26,15 @@ export async function traceFaults(suite: Suite): Promise<string[]> {
   for (const feature of suite.features.filter(({ grade }) => grade === "session")) {
     const plan = feature.kind === "trace" ? unlessRefused(() => readPlan(suite, feature, rules), faults) : undefined;
     if (plan && rows) faults.push(...rowFaults(suite, feature, plan, rows));
-    unlessRefused(() => findScript(suite, feature), faults);
   }
+  return [...new Set(faults)];
+}
+
+/** Apart from the traces' own, since a run that does not rehearse need not read the scripts. */
+export function rehearsalFaults(suite: Suite): string[] {
+  const faults: string[] = [];
+  for (const feature of suite.features)
+    if (feature.grade === "session") unlessRefused(() => findScript(suite, feature), faults);
   return [...new Set(faults)];
 }
 

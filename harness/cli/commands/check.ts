@@ -30,7 +30,7 @@ With --fix it first adds an unproven row for each source that has none. It never
     const suite = await locateSuite(options);
     const added = options.ref === undefined ? [] : await fillHoles(suite, options.ref);
     const ledger = readLedger(suite);
-    const traces = await traceFindings(suite);
+    const traces = [...(await traceFindings(suite)), ...(await rehearsalFindings(suite))];
     const findings = [
       ...(await ledgerFindings(suite, ledger, "not ok")),
       ...(traces.length > 0 ? traces : await freshHomeFindings(suite)),
@@ -49,6 +49,12 @@ With --fix it first adds an unproven row for each source that has none. It never
     return interruptStatus() ?? (ok ? 0 : 1);
   },
 });
+
+async function rehearsalFindings(suite: Suite): Promise<Finding[]> {
+  if (suite.features.every(({ grade }) => grade === "drive")) return [];
+  const { rehearsalFaults } = await import("../../session/faults.ts");
+  return rehearsalFaults(suite).map((text) => ({ level: "not ok", text }));
+}
 
 /** A trace that holds before anything is said could prove anything. Finding out takes a throwaway home. */
 async function freshHomeFindings(suite: Suite): Promise<Finding[]> {
