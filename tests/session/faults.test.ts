@@ -115,7 +115,7 @@ t.test("each fault of a rehearsal is named with its file", async (t) => {
   const entries = Object.entries<any>(scripts);
   const files = Object.fromEntries(entries.map(([name, [script]]) => [`traces/rehearsals/${name}.json`, script]));
   const traces = Object.fromEntries(entries.map(([name]) => [name, [step("hi", "file.exists:data/x")]]));
-  const { lines } = await productWith(t, traces, { files }).verify("doctor");
+  const { lines } = await productWith(t, traces, { files }).verify("check");
   for (const [name, [, fault]] of entries)
     t.match(
       lines.filter((line) => line.startsWith(`not ok - traces/rehearsals/${name}.json:`)).join("\n"),
