@@ -76,15 +76,22 @@ for (const name of readdirSync("dist")) {
   if (/\.(js|cache)$/.test(name) && !fresh.includes(name)) rmSync(`dist/${name}`, { force: true });
 }
 
-// V8 caches the functions that have run, so one check of the example is run first. How it ends does not matter.
+// V8 caches the functions that have run, so the commonest commands are run first. How they end does not matter.
 const temp = mkdtempSync(join(tmpdir(), "verify-build-"));
+mkdirSync(join(temp, "bin"));
+writeFileSync(join(temp, "bin/fm-stand-in.sh"), "");
 const warmUp = `const script = require("./dist/verify.cjs");
   process.on("exit", () => fs.writeFileSync(process.argv[1], script.createCachedData()));`;
-spawnSync(process.execPath, ["-e", warmUp, join(temp, "cache"), "run", "notes", "--suite", "examples/logbook"], {
-  env: { PATH: process.env.PATH, TMPDIR: temp },
-  stdio: "ignore",
-});
-put(`${program}.cache`, readFileSync(join(temp, "cache")));
+for (const args of [
+  ["run", "notes", "--suite", "examples/logbook"],
+  ["doctor", "--suite", ".", "--checkout", temp],
+]) {
+  spawnSync(process.execPath, ["-e", warmUp, join(temp, "cache"), ...args], {
+    env: { PATH: process.env.PATH, TMPDIR: temp },
+    stdio: "ignore",
+  });
+  put(`${program}.cache`, readFileSync(join(temp, "cache")));
+}
 rmSync(temp, { recursive: true });
 
 if (process.argv.includes("--types")) {

@@ -37,7 +37,13 @@ const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`/g;
 const STRING_OR_COMMENT = new RegExp(`(${STRING.source})|//.*|/\\*[^]*?\\*/`, "g");
 
 function typeScriptHeader(source: string): Header {
-  const code = source.replace(STRING_OR_COMMENT, (_, string: string | undefined) => string ?? "");
+  // The options stand before the check's own function, which is most of the file.
+  const call = source.search(/^export default feature\(/m);
+  const body = call < 0 ? -1 : source.indexOf("=> {", call);
+  const code = (body < 0 ? source : source.slice(0, body)).replace(
+    STRING_OR_COMMENT,
+    (_, string: string | undefined) => string ?? "",
+  );
   const options = /\bfeature\s*\(\s*\{([^}]*)\}/.exec(code)?.[1] ?? "";
   const after = (key: string, value: string): string | undefined =>
     new RegExp(`\\b${key}["']?\\s*:\\s*${value}`).exec(options)?.[1];
