@@ -7,6 +7,7 @@ import type { Feature, Suite } from "../model/suite.ts";
 import { parseLine } from "../run/claim-lines.ts";
 import { withDefaults } from "../suite/config.ts";
 import { findFeatures } from "../suite/features.ts";
+import { pathsIn } from "../suite/load.ts";
 import { readBytes, readText } from "../suite/text.ts";
 import { firstmate } from "./profile.ts";
 
@@ -44,10 +45,7 @@ export function loadOriginalSuite(root: string, checkout: string): Suite {
   const profile = { ...firstmate, defaults: { ...firstmate.defaults, env: { pass: SETTINGS } } };
   return {
     checkout,
-    dir,
-    ledgerFile: join(dir, "behaviors.tsv"),
-    lockFile: join(dir, "behaviors.lock"),
-    standInsDir: join(dir, "stand-ins"),
+    ...pathsIn(dir),
     config: withDefaults({}, profile.defaults),
     profile,
     ...folders,

@@ -30,7 +30,7 @@ export function redactFreeText<T>(redactor: Redactor, value: T): Promise<T> {
   return redactTexts(redactor, value, (key) => !FREE_TEXT.has(key));
 }
 
-async function redactTexts<T>(
+export async function redactTexts<T>(
   redactor: Redactor,
   whole: T,
   isKept: (key: string, text: string) => boolean,

@@ -22,10 +22,7 @@ export async function loadSuite(configDir: string, checkout: string, builtIn: re
   };
   return {
     checkout,
-    dir,
-    ledgerFile: join(dir, "behaviors.tsv"),
-    lockFile: join(dir, "behaviors.lock"),
-    standInsDir: join(dir, "stand-ins"),
+    ...pathsIn(dir),
     config,
     profile,
     ...folders,
@@ -52,4 +49,13 @@ async function loadProfile(name: string | undefined, configDir: string, builtIn:
   if (typeof loaded !== "object" || loaded === null) throw new Refusal(`${file} must export a profile as its default`);
   const profile: Profile = { name, ...loaded };
   return { ...profile, defaults: validateConfig(profile.defaults ?? {}, `${file}: defaults`) };
+}
+
+export function pathsIn(dir: string): Pick<Suite, "dir" | "ledgerFile" | "lockFile" | "standInsDir"> {
+  return {
+    dir,
+    ledgerFile: join(dir, "behaviors.tsv"),
+    lockFile: join(dir, "behaviors.lock"),
+    standInsDir: join(dir, "stand-ins"),
+  };
 }

@@ -7,6 +7,7 @@ import { differences, hashFolder, readTree } from "../../git/tree.ts";
 import { messageOf, Refusal } from "../../model/refusal.ts";
 import type { Suite } from "../../model/suite.ts";
 import { someOf } from "../../model/words.ts";
+import { redactTexts } from "../../run/redact-result.ts";
 import { findProgram } from "../../sandbox/needs.ts";
 import { type Scratch, withScratch } from "../../sandbox/scratch.ts";
 import type { Script } from "../../session/rehearsal/script.ts";
@@ -96,7 +97,7 @@ async function reconIn(
       ...{ agent: agent.name, endpoint: script ? undefined : endpoint },
       ...{ units_source: request.unitsSource, verify: request.verify, faults, ...findings },
     };
-    return await mapTexts(hideSecretsIn(result, secrets), redactor.text);
+    return await redactTexts(redactor, hideSecretsIn(result, secrets), () => false);
   } catch (error) {
     throw error instanceof EnvironmentFault ? new Refusal(error.message) : error;
   } finally {
@@ -124,13 +125,4 @@ function teamOf(headless: Headless, jobs: number, faults: string[], log: Team["l
         }
       }),
   };
-}
-
-async function mapTexts<T>(value: T, change: (text: string) => Promise<string>): Promise<T> {
-  if (typeof value === "string") return (await change(value)) as T;
-  if (typeof value !== "object" || value === null) return value;
-  const entries = await Promise.all(
-    Object.entries(value).map(async ([key, item]) => [key, await mapTexts(item, change)]),
-  );
-  return Array.isArray(value) ? (entries.map(([, item]) => item) as T) : Object.fromEntries(entries);
 }
