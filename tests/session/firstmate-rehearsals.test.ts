@@ -30,7 +30,8 @@ for (const name of traces.map((file) => file.replace(".json", ""))) {
   });
 }
 
-t.test("as root a rehearsal skips, and says why", { skip: options.skip || process.getuid?.() !== 0 }, async (t) => {
+const asRoot = { skip: options.skip || (process.getuid?.() !== 0 && "the tests do not run as root") };
+t.test("as root a rehearsal skips, and says why", asRoot, async (t) => {
   const product = firstmate(t);
   const run = await product.verifyWith(offline(product), "run", "register-project", "--rehearse");
   t.match(run.feature("register-project"), { outcome: "skipped", skip: { reason: "claude refuses to root" } });

@@ -13,6 +13,8 @@ const NOBODY = "65534";
 export const OFFLINE = [
   ...["unshare", "--net", ...(IS_ROOT ? [] : ["--map-current-user", "--keep-caps"])],
   ...["sh", "-c", 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"', "-"],
+  // Only `ip` needs the capabilities, and Codex's sandbox refuses to start with them.
+  ...(IS_ROOT ? [] : ["setpriv", "--inh-caps=-all", "--ambient-caps=-all"]),
 ];
 
 /** Options for a test that needs Claude Code or Codex. */
