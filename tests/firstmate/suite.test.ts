@@ -48,7 +48,8 @@ t.test("on real firstmate", withFirstmate, async (t) => {
     });
   const before = everyChange();
   t.match(await user.verify("check", "--checkout", FIRSTMATE), { status: 0 });
-  const run = await user.verify("run", "--allow-broken", "--checkout", FIRSTMATE);
+  // The drives inherit the time zone, and `ps` prints start times in it.
+  const run = await user.verifyWith({ env: { TZ: "XXX-14" } }, "run", "--allow-broken", "--checkout", FIRSTMATE);
   const result = run.result();
   t.same(
     result.features.filter(({ outcome }) => !/passed|skipped/.test(outcome)).map(({ name }) => name),

@@ -83,7 +83,9 @@ export async function seededHost(check: Check): Promise<RemoteHost> {
 
 /** Returns when the worker serves or has ended; the claims that need it tell which. */
 async function startJobWorker(check: Check, { code, account }: RemoteHost): Promise<void> {
-  const env = { HOME: account, FM_REMOTE_JOB_POLL_SECONDS: "0.2" };
+  // A request knows the worker by its line in `ps`, which varies with the locale and time zone, and a login has neither.
+  const asLogin = { LANG: undefined, LC_ALL: undefined, LC_CTYPE: undefined, TZ: undefined };
+  const env = { ...asLogin, HOME: account, FM_REMOTE_JOB_POLL_SECONDS: "0.2" };
   const worker = check.using({ root: code, cwd: account, env }).startBin("fm-remote-job-worker.sh");
   let ended = false;
   void worker.ended.then(() => {
