@@ -102,13 +102,12 @@ export function parseLine(raw: string): Line | undefined {
 }
 
 function claim(ok: boolean, written: string): Extract<Line, { type: "claim" }> {
-  const start = written.endsWith("]") ? written.lastIndexOf("[rows:") : -1;
-  const list = start < 0 ? "" : written.slice(start + "[rows:".length, -1);
-  const namesRows = start >= 0 && !list.includes("]");
+  // Read as text, a typed `[row: b]` would give its pass to the rows of the `# proves:` header.
+  const tag = /\[rows?:([^[\]]*)\]$/i.exec(written);
   return {
     type: "claim",
     ok,
-    text: namesRows ? written.slice(0, start).trimEnd() : written,
-    rows: namesRows ? splitNames(list) : [],
+    text: tag ? written.slice(0, tag.index).trimEnd() : written,
+    rows: splitNames(tag?.[1] ?? ""),
   };
 }

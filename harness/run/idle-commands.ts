@@ -19,7 +19,7 @@ export function idleCommands(
   );
   if (unseen.length === 0 || feature.grade === "session") return new Set();
   const code = readBytes(feature.file).toString();
-  const words = new Set(code.replace(/(?:not )?ok - .*|\[rows:.*/g, "").match(/[\w.-]+/g));
+  const words = new Set(code.replace(/(?:not )?ok - .*|\[rows?:.*/gi, "").match(/[\w.-]+/g));
   // It may also have started the command's program by itself.
   const mayBypass = ([program = ""]: string[]): boolean => REACHES_OUT.test(code) || words.has(basename(program));
   return new Set(unseen.flatMap(([name, argv]) => (standIns.has(name) || !mayBypass(argv) ? name : [])));

@@ -52,11 +52,13 @@ t.test("a shell check passes only when it made a claim, all held, and it ended c
 });
 
 t.test("claims name rows by their ending, or by the header", async (t) => {
-  const script = '# proves: a b\necho "ok - closes #82"\necho "ok - has [rows: a] inside [rows: c, a]"';
+  const script =
+    '# proves: a b\necho "ok - closes #82"\necho "ok - has [rows: a] inside [rows: c, a]"\necho "ok - one [Row: c]"';
   const run = await suiteOf(t, { "one.sh": script }, { rows: ["a", "b", "c"].map((id) => row(id)) }).verify("run");
   t.same(run.feature("one").claims, [
     { ok: true, text: "closes #82", rows: ["a", "b"] },
     { ok: true, text: "has [rows: a] inside", rows: ["c", "a"] },
+    { ok: true, text: "one", rows: ["c"] },
   ]);
 });
 
