@@ -43,7 +43,12 @@ export async function stopLeftovers(ownership: Ownership): Promise<Leftover[]> {
     const alive = findOwned(ownership, known);
     const waited = performance.now() - began;
     if (alive.length === 0 || waited > GIVE_UP_MS) {
-      return [...found].map(([pid, command]) => ({ pid, command, stopped: !alive.some((info) => info.pid === pid) }));
+      return (
+        [...found]
+          .map(([pid, command]) => ({ pid, command, stopped: !alive.some((info) => info.pid === pid) }))
+          // One with no command to read was ending by itself.
+          .filter(({ command, stopped }) => command !== "" || !stopped)
+      );
     }
     const unseen = alive.filter((info) => !found.has(info.pid));
     for (const info of unseen) found.set(info.pid, info.command());
