@@ -27,8 +27,9 @@ export interface TextKind {
 
 const COMMAND = String.raw`(?:^|[;&|({]|(?<=\S)\)|\b(?:then|do|else|if|elif|while|until|builtin|command|exec|time)\s|!\s)\s*(?:\w+=\S*\s+)*`;
 const SOURCE = new RegExp(String.raw`${COMMAND}(?:\.|source)\s+(?:--\s+)?(?=(\S.*))`, "g");
+/** With nothing to copy after it, `install` is a subcommand. */
 const RUNS =
-  /(?:^|[\s"'`;&|(/])(?:\.|source|sh|dash|ksh|zsh|eval|cp|install|ln|rsync)["'`]?[\s,]|\bbash\b[^|;]*<|\|\s*bash\b/;
+  /(?:^|[\s"'`;&|(/])(?:\.|source|sh|dash|ksh|zsh|eval|cp|install(?!\s*[|&])|ln|rsync)["'`]?[\s,]|\bbash\b[^|;]*<|\|\s*bash\b/;
 /** From the verb to the end of its line, since a file that is read is named after it. `<id>` in a usage line is no verb. */
 const READS =
   /^.*\bxargs\b.*|(?:(?<![\w-])(?:cat|sed|awk|grep|head|tail|cmp|diff|shellcheck|bash|read|readFileSync|file(?=\())(?![\w-])|<(?![\w -]+>)|\s-[efrx]\s).*/gm;

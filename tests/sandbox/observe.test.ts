@@ -30,7 +30,7 @@ t.test("a claim earns nothing for a script that was seen not to run", async (t) 
         'grep -q echo "$VERIFY_ROOT/bin/b" && bash -n "$VERIFY_ROOT/bin/b" && echo "ok - b looks right [rows: b]"',
       "shadow.sh": '. "$VERIFY_LIB"; stand_in b "echo b"; run b; claim "b answers [rows: b]" printed b',
     },
-    { "bin/a": `${BASH}[ "$#" = 0 ] || ${HERE}/b\n`, "bin/b": `${BASH}echo b\n` },
+    { "bin/a": `${BASH}[ "$#" = 0 ] || ${HERE}/b install || exit\n`, "bin/b": `${BASH}echo b\n` },
   );
   const run = await product.verify("run");
   for (const name of ["boast", "reader", "shadow"]) t.same(run.feature(name).claims[0].unearned, ["b"], name);
@@ -55,6 +55,7 @@ t.test("what cannot be seen counts as used", async (t) => {
     posix: `sh ${HERE}/target`,
     evaluated: `eval "$(cat ${HERE}/target)"`,
     renamed: `cp ${HERE}/target hook && ./hook`,
+    installed: `install ${HERE}/target hook && ./hook`,
     cloned: `cp -R "$VERIFY_ROOT" twin && cd twin/bin && ./target && rm -rf ../../twin`,
   };
   const checks = {
