@@ -1,9 +1,8 @@
 import { RESULT_FILE, readResult, sealedFolders } from "../evidence/runs.ts";
 import { checkSeal } from "../evidence/seal.ts";
-import { fingerprint } from "../git/tree.ts";
 import { type FeatureResult, isFailure, type RunResult } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
-import { describeCheckout, ignoredBy, readCheckout, suiteFiles } from "../suite/code.ts";
+import { changeFinder } from "../suite/code.ts";
 
 /** What is known of one feature, and from which run. */
 export interface Latest {
@@ -28,7 +27,7 @@ const FULL_WEIGHT = 2;
 /** Each feature's latest result, from however many runs: running one feature must not hide another's failure. */
 export async function readResults(suite: Suite): Promise<Results> {
   const names = new Set(suite.features.map(({ name }) => name));
-  const isOfPresent = presentCode(suite);
+  const changeSince = changeFinder(suite);
   const found = new Map<string, Latest>();
   const heaviest = new Map<string, number>();
   const failures: Latest[] = [];
@@ -39,7 +38,7 @@ export async function readResults(suite: Suite): Promise<Results> {
       if (found.size < names.size) unsealed.push(dir);
       break;
     }
-    const isCurrent = await isOfPresent(result);
+    const isCurrent = (await changeSince(result)) === undefined;
     const heavier = result.features.filter((f) => names.has(f.name) && weight(f) > (heaviest.get(f.name) ?? -1));
     const news = heavier.filter((f) => isCurrent || !heaviest.has(f.name) || (isFailure(f) && f.outcome !== "error"));
     const isDamaged = news.length > 0 && checkSeal(dir).problems.length > 0;
@@ -75,18 +74,4 @@ export function currentOf({ latest }: Results): FeatureResult[] {
 /** A later skip, rehearsal or fault of the environment takes nothing from what a feature has really done. */
 function weight({ outcome, grade }: FeatureResult): number {
   return outcome === "skipped" ? 0 : outcome === "error" || grade === "rehearsal" ? 1 : FULL_WEIGHT;
-}
-
-/** As `changedSince`, for many runs at the cost of one. */
-function presentCode(suite: Suite): (run: RunResult) => Promise<boolean> {
-  const checks = fingerprint(suiteFiles(suite));
-  const byOutputs = new Map<string, string>();
-  const isIgnored = ignoredBy(suite);
-  return async ({ outputs, checkout, suite: used, changedByRun }) => {
-    if (!changedByRun.every((path) => isIgnored(path))) return false;
-    const key = outputs.join("\0");
-    if (!byOutputs.has(key))
-      byOutputs.set(key, describeCheckout(suite, await readCheckout(suite, outputs)).fingerprint);
-    return byOutputs.get(key) === checkout.fingerprint && checks === used.fingerprint;
-  };
 }

@@ -83,13 +83,27 @@ export async function describeSuite(suite: Suite, checkout: Tree): Promise<Code>
   };
 }
 
+type Change = "the checkout" | "the suite" | undefined;
+
 /** What has changed since a run, if anything has. */
-export async function changedSince(suite: Suite, run: RunResult): Promise<"the checkout" | "the suite" | undefined> {
-  // What changed under the run may have been put back since, and then the run drove other code.
-  if (!run.changedByRun.every((path) => ignoredBy(suite)(path))) return "the checkout";
-  const now = describeCheckout(suite, await readCheckout(suite, run.outputs));
-  if (now.fingerprint !== run.checkout.fingerprint) return "the checkout";
-  return fingerprint(suiteFiles(suite)) === run.suite.fingerprint ? undefined : "the suite";
+export function changedSince(suite: Suite, run: RunResult): Promise<Change> {
+  return changeFinder(suite)(run);
+}
+
+/** Answers `changedSince` for many runs, reading the present code once. */
+export function changeFinder(suite: Suite): (run: RunResult) => Promise<Change> {
+  const checks = fingerprint(suiteFiles(suite));
+  const byOutputs = new Map<string, string>();
+  const isIgnored = ignoredBy(suite);
+  return async (run) => {
+    // What changed under the run may have been put back since, and then the run drove other code.
+    if (!run.changedByRun.every((path) => isIgnored(path))) return "the checkout";
+    const key = run.outputs.join("\0");
+    if (!byOutputs.has(key))
+      byOutputs.set(key, describeCheckout(suite, await readCheckout(suite, run.outputs)).fingerprint);
+    if (byOutputs.get(key) !== run.checkout.fingerprint) return "the checkout";
+    return checks === run.suite.fingerprint ? undefined : "the suite";
+  };
 }
 
 // The repository around an installed package is its user's, and says nothing of the suite.
