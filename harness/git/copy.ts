@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { execa } from "execa";
 import { GitFailure } from "./git.ts";
-import { readTree, type Tree } from "./tree.ts";
+import { readTree, submodules } from "./tree.ts";
 
 export interface CopyOptions {
   /** Copy this commit in place of the working tree. */
@@ -72,10 +72,6 @@ async function fillSubmodules(source: string, copy: string): Promise<void> {
     await fillSubmodules(from, to);
     rmSync(join(to, ".git"), { recursive: true });
   }
-}
-
-function submodules({ files }: Tree): string[] {
-  return [...files].filter(([, hash]) => hash.startsWith("160000 ")).map(([path]) => path);
 }
 
 function copyFiles(from: string, to: string, paths: readonly string[]): void {

@@ -89,3 +89,7 @@ function orNothing<T>(read: () => T): T | undefined {
     return undefined;
   }
 }
+
+export function submodules({ files }: Tree): string[] {
+  return [...files].filter(([, hash]) => hash.startsWith("160000 ")).map(([path]) => path);
+}

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { runInNewContext } from "node:vm";
-import type { Tree } from "../../git/tree.ts";
+import { submodules, type Tree } from "../../git/tree.ts";
 import { codeOf, messageOf } from "../../model/refusal.ts";
 import { plural, someOf } from "../../model/words.ts";
 import { readBytes } from "../../suite/text.ts";
@@ -31,9 +31,9 @@ export function probeFiles(premise: PremiseOf<"files">, tree: Tree, ownFile: str
   const hasOwnFile = found.files.includes(ownFile);
   found.files = found.files.filter((path) => path !== ownFile);
   // git holds a submodule as one entry, and a caller may well be left in there.
-  const submodules = [...tree.files].flatMap(([path, hash]) => (hash.startsWith("160000") ? `${path}/` : []));
+  const nested = submodules(tree);
   const isTaken = (path: string): boolean =>
-    premise.ignored || tree.files.has(path) || submodules.some((folder) => path.startsWith(folder));
+    premise.ignored || tree.files.has(path) || nested.some((folder) => path.startsWith(`${folder}/`));
   const files = found.files.filter(isTaken);
   const leftOut = found.files.filter((path) => !isTaken(path));
   const note = `${plural(leftOut.length, "file")} that git ignores or does not hold left out (${someOf(leftOut, 3)}); "ignored": true takes them in`;

@@ -3,6 +3,7 @@ import { createConnection } from "node:net";
 import * as z from "zod/mini";
 import { messageOf } from "../../../model/refusal.ts";
 import { excerpt } from "../../../model/words.ts";
+import { jsonOrNothing } from "../../agents/json-lines.ts";
 
 const CALL_TIMEOUT_SEC = 30;
 const done = z.object({ type: z.literal("ok") });
@@ -46,7 +47,7 @@ export async function callHerdr<M extends Method>(socket: string, method: M, par
   const line = await exchange(socket, JSON.stringify({ id, method, params })).catch((error: unknown) => {
     throw new Error(`herdr did not answer ${method}: ${messageOf(error)}`);
   });
-  const reply = parseJson(line);
+  const reply = jsonOrNothing(line);
   const refusal = failure.safeParse(reply).data?.error;
   if (refusal) throw new HerdrError(method, refusal.code, refusal.message);
   const answer = z.object({ id: z.literal(id), result: z.unknown() }).safeParse(reply).data;
@@ -70,12 +71,4 @@ function exchange(path: string, request: string): Promise<string> {
     });
     socket.write(`${request}\n`);
   });
-}
-
-function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }
