@@ -60,10 +60,10 @@ function gathered({ checkout }: Suite, now: Survey, ran: readonly string[]): str
     .filter((path) => now.watched.has(path))
     .flatMap((path) => {
       const hash = now.checkout.get(path) ?? "";
-      const lines = globsOf.has(hash)
-        ? []
-        : (readFileSync(join(checkout, path), "utf8").match(/^.*\bfor \w+ in .*\*.*/gm) ?? []);
-      if (!globsOf.has(hash)) globsOf.set(hash, readScript(lines.join("\n"), { shell: true }).loops);
+      if (!globsOf.has(hash)) {
+        const lines = readFileSync(join(checkout, path), "utf8").match(/^.*\bfor \w+ in .*\*.*/gm) ?? [];
+        globsOf.set(hash, readScript(lines.join("\n"), { shell: true }).loops);
+      }
       return globsOf.get(hash) ?? [];
     });
   const takenIn = globs.filter((glob) => ran.some((path) => glob.test(`/${path}`)));
