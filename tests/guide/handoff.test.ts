@@ -3,7 +3,6 @@ import t from "tap";
 import { suiteOf } from "../support/verify.ts";
 import { guided, snapshot } from "./support.ts";
 
-t.jobs = 2;
 const states = ({ handoff }) =>
   handoff.claims.map(({ state, claim }) => `${state} ${claim.split(/[ :]/)[0]}`).join(", ");
 

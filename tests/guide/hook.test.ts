@@ -7,8 +7,6 @@ import { AGENTS_BIN, offline, withAgents } from "../support/agents.ts";
 import { CLI } from "../support/verify.ts";
 import { guided } from "./support.ts";
 
-t.jobs = 2;
-
 async function stop(product, active, ...flags) {
   const input = JSON.stringify({ hook_event_name: "Stop", session_id: "s", stop_hook_active: active });
   return JSON.parse((await product.verifyWith({ input }, "next", "--hook", ...flags)).stdout);

@@ -6,7 +6,6 @@ import { openRows } from "../../harness/guide/best-row.ts";
 import { row, suiteOf } from "../support/verify.ts";
 import { checkOf, guided, snapshot, zoneAt } from "./support.ts";
 
-t.jobs = 2;
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000);
 
 t.test("queued requests come first, verbatim and in order", async (t) => {

@@ -4,8 +4,6 @@ import t from "tap";
 import { isAlive, row, workspace, writeFiles } from "../support/verify.ts";
 import { guided } from "./support.ts";
 
-t.jobs = 2;
-
 /** Each case is a probe, the verdict it must get and, optionally, its exact value. */
 async function judge(t, product, cases, options = {}) {
   product.write({ "premises.json": cases.map(([probe]) => ({ premise: "It is so.", ...probe })) });

@@ -6,7 +6,6 @@ import { offline, withAgents } from "../support/agents.ts";
 import { isAlive, row, until, workspace, writeFiles } from "../support/verify.ts";
 import { guided, snapshot } from "./support.ts";
 
-t.jobs = 2;
 const evidence = [{ at: "one.txt:1", quote: "yes" }];
 const turn = (role, answer, more = {}) => ({ when: `^# Recon: ${role}`, reply: JSON.stringify(answer), ...more });
 const TURNS = [
