@@ -18,7 +18,7 @@ import {
   type Seen,
   show,
 } from "./conditions.ts";
-import { CheckStopped } from "./feature.ts";
+import { CheckStopped } from "./stops.ts";
 
 export type { Pattern };
 

@@ -1,10 +1,13 @@
-import { closeSync, existsSync, mkdtempSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { join as shellLine } from "shlex";
-import { type CheckEvent, describeExit, type Exit, type Place } from "../model/check.ts";
+import type { CheckEvent, SandboxPaths } from "../model/check.ts";
+import type { Exit } from "../model/exit.ts";
+import { describeExit } from "../model/exit.ts";
 import { LIMITS } from "../model/limits.ts";
 import { excerpt } from "../model/words.ts";
 import { Capture } from "../sandbox/capture.ts";
+import { freshFolder } from "../sandbox/folders.ts";
 import { launch, sendSignal } from "../sandbox/process.ts";
 
 /** A command that has ended. A non-zero status is no error: claims judge it. */
@@ -60,7 +63,7 @@ export interface Runner {
 }
 
 export interface CommandContext {
-  place: Place;
+  paths: SandboxPaths;
   commands: Record<string, string[]>;
   emit(event: CheckEvent): void;
   /** The commands that have not ended. */
@@ -74,7 +77,7 @@ export function makeRunner(context: CommandContext, options: RunOptions = {}): R
   const startBin = (name: string, ...args: string[]): Background => {
     // A configured command goes by its name on PATH, like one that a shell check runs.
     const isCommand = Object.hasOwn(context.commands, name);
-    return start(isCommand ? name : join(options.root ?? context.place.root, "bin", name), ...args);
+    return start(isCommand ? name : join(options.root ?? context.paths.root, "bin", name), ...args);
   };
   return {
     start,
@@ -85,15 +88,15 @@ export function makeRunner(context: CommandContext, options: RunOptions = {}): R
   };
 }
 
-function startCommand({ place, emit, running, told }: CommandContext, options: RunOptions, argv: string[]): Background {
+function startCommand({ paths, emit, running, told }: CommandContext, options: RunOptions, argv: string[]): Background {
   const began = performance.now();
   const [stdout, stderr] = [new Capture(), new Capture()];
-  const cwd = resolve(place.home, options.cwd ?? ".");
-  const stdin = options.input === undefined ? undefined : inputFile(place, options.input);
+  const cwd = resolve(paths.home, options.cwd ?? ".");
+  const stdin = options.input === undefined ? undefined : inputFile(paths, options.input);
   const process = launch({
     argv: [...(options.under ?? []), ...argv],
     cwd,
-    env: { ...place.env, ...options.env },
+    env: { ...paths.env, ...options.env },
     stdin,
     timeoutSec: options.timeoutSec,
     onStdout: (data) => stdout.add(data),
@@ -130,8 +133,8 @@ function startCommand({ place, emit, running, told }: CommandContext, options: R
 }
 
 /** A file and not a pipe, so that `cat /dev/stdin` works and unread input harms nothing. */
-function inputFile(place: Place, input: string): number {
-  const file = join(mkdtempSync(join(place.dir, "input-")), "stdin");
+function inputFile(paths: SandboxPaths, input: string): number {
+  const file = join(freshFolder(paths.dir, "input"), "stdin");
   writeFileSync(file, input);
   return openSync(file, "r");
 }

@@ -1,8 +1,10 @@
 import { lstatSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { inspect, isDeepStrictEqual } from "node:util";
 import { LIMITS, megabytes } from "../model/limits.ts";
+import { PACKAGE_ROOT } from "../model/package.ts";
 import { describeRan, type Ran } from "./commands.ts";
-import { CheckStopped } from "./feature.ts";
+import { CheckStopped } from "./stops.ts";
 
 export type Pattern = string | RegExp;
 
@@ -20,8 +22,11 @@ export type Seen = { present: true; value: unknown } | { present: false };
 
 /** The statuses for a timeout, "cannot run", "not found" and death by a signal begin here. */
 const FIRST_CRASH_STATUS = 124;
-/** Python and Node crash with exit 1, and print the source line that may hold the very message. */
-const CRASH_REPORT = /^Traceback \(most recent call last\):|^Node\.js v\d/m;
+/** The shell library reads the same list. */
+const CRASHES = readFileSync(join(PACKAGE_ROOT, "harness/api/crashes.txt"), "utf8")
+  .split("\n")
+  .filter((line) => line !== "" && !line.startsWith("#"))
+  .map((line) => line.replaceAll("\\n", "\n"));
 
 export function matches(text: string, pattern: Pattern): boolean {
   return typeof pattern === "string" ? text.includes(pattern) : text.search(pattern) >= 0;
@@ -52,8 +57,8 @@ export function missOfRefusal(ran: Ran, refused: Refused): Miss | undefined {
   if (status === undefined || says !== undefined) requireTelling(says as Pattern);
   if (status === 0) throw new CheckStopped("exit 0 is no refusal: use succeeded()");
   const isRefusal = status === undefined ? !!ran.status && ran.status < FIRST_CRASH_STATUS : ran.status === status;
-  if (isRefusal && !CRASH_REPORT.test(ran.output) && (says === undefined || matches(ran.output, says)))
-    return undefined;
+  const isCrash = CRASHES.some((text) => `\n${ran.output}`.includes(text));
+  if (isRefusal && !isCrash && (says === undefined || matches(ran.output, says))) return undefined;
   const expected = `a refusal${status ? ` with exit ${status}` : ""}${says ? ` that says ${show(says)}` : ""}`;
   return { expected, found: describeRan(ran) };
 }

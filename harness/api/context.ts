@@ -1,12 +1,13 @@
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { CheckEvent, Place } from "../model/check.ts";
+import type { CheckEvent, SandboxPaths } from "../model/check.ts";
+import { freshFolder } from "../sandbox/folders.ts";
 import { type ClaimBuilder, makeClaim, POLL_MS } from "./claim.ts";
 import { type Background, describeRan, makeRunner, type Ran, type Runner } from "./commands.ts";
-import { CheckSkipped, CheckStopped } from "./feature.ts";
 import { type GitIn, makeRepo, openRepo, type Repo, type RepoOptions, writeText } from "./repo.ts";
 import { type SessionApi, sessionApi } from "./session.ts";
+import { CheckSkipped, CheckStopped } from "./stops.ts";
 
 /** What a check is given. Relative paths are relative to the home. */
 export interface Check extends Runner, SessionApi {
@@ -54,7 +55,7 @@ export interface Check extends Runner, SessionApi {
 }
 
 export interface Wiring {
-  place: Place;
+  paths: SandboxPaths;
   commands: Record<string, string[]>;
   /** The rows of claims that name none. */
   proves: readonly string[];
@@ -72,13 +73,13 @@ export interface OpenCheck {
   cleanUp(): Promise<void>;
 }
 
-export function makeCheck({ place, commands, proves, emit, ask }: Wiring): OpenCheck {
+export function makeCheck({ paths, commands, proves, emit, ask }: Wiring): OpenCheck {
   const running = new Set<Background>();
   const open = new Set<() => Promise<unknown>>();
   const deferred: (() => unknown)[] = [];
-  const runner = makeRunner({ place, commands, emit, running, told: { characters: 0 } });
-  const path = (...parts: string[]): string => resolve(place.home, ...parts);
-  const folderFor = (purpose: string): string => mkdtempSync(join(place.dir, `${purpose}-`));
+  const runner = makeRunner({ paths, commands, emit, running, told: { characters: 0 } });
+  const path = (...parts: string[]): string => resolve(paths.home, ...parts);
+  const folderFor = (purpose: string): string => freshFolder(paths.dir, purpose);
   const must = async (command: Ran | Promise<Ran>): Promise<Ran> => {
     const ran = await command;
     if (ran.status !== 0) throw new CheckStopped(`set-up failed: ${describeRan(ran)}`);
@@ -94,14 +95,14 @@ export function makeCheck({ place, commands, proves, emit, ask }: Wiring): OpenC
   const check: Check = {
     ...runner,
     ...sessionApi(ask),
-    root: place.root,
-    home: place.home,
-    userHome: place.userHome,
-    tmp: place.tmp,
-    env: place.env,
+    root: paths.root,
+    home: paths.home,
+    userHome: paths.userHome,
+    tmp: paths.tmp,
+    env: paths.env,
     claim: (text, rows = []) => {
       if (!Array.isArray(rows)) throw new CheckStopped(`the rows of the claim "${text}" must be a list`);
-      return makeClaim({ home: place.home, emit, open }, text, rows.length > 0 ? rows : proves);
+      return makeClaim({ home: paths.home, emit, open }, text, rows.length > 0 ? rows : proves);
     },
     must,
     waitFor: (what, probe, seconds) => {
@@ -126,17 +127,17 @@ export function makeCheck({ place, commands, proves, emit, ask }: Wiring): OpenC
     repoAt: (dir) => openRepo(git, path(dir)),
     standIn: (name, script) => {
       emit({ type: "stand-in", name });
-      return write(join(place.standIns, name), script.startsWith("#!") ? script : `#!${place.env.SHELL}\n${script}\n`);
+      return write(join(paths.standIns, name), script.startsWith("#!") ? script : `#!${paths.env.SHELL}\n${script}\n`);
     },
     declareStandIn: (name) => emit({ type: "stand-in", name }),
     privateCopy: async () => {
       const { makePrivateCopy } = await import("../git/copy.ts");
-      const root = await makePrivateCopy(place.root, join(folderFor("copy"), basename(place.root)));
+      const root = await makePrivateCopy(paths.root, join(folderFor("copy"), basename(paths.root)));
       emit({ type: "copy", root });
       return root;
     },
     keep: (file, name = basename(file)) => {
-      if (existsSync(path(file))) cpSync(path(file), join(place.keep, join("/", name)), { recursive: true });
+      if (existsSync(path(file))) cpSync(path(file), join(paths.keep, join("/", name)), { recursive: true });
       else emit({ type: "note", text: `nothing to keep at ${file}` });
     },
     note: (text) => emit({ type: "note", text }),

@@ -25,9 +25,3 @@ export function feature(options: FeatureOptions, drive: Drive): FeatureDefinitio
 export function feature(first: FeatureOptions | Drive, second?: Drive): FeatureDefinition {
   return typeof first === "function" ? { options: {}, drive: first } : { options: first, drive: second as Drive };
 }
-
-/** Stops a check with a message of ours, which needs no stack trace. */
-export class CheckStopped extends Error {}
-
-/** Stops a check that this machine cannot answer. */
-export class CheckSkipped extends Error {}

@@ -1,5 +1,6 @@
-export type { Finding, Profile } from "../model/profile.ts";
+export type { Finding } from "../model/finding.ts";
 export type * from "../model/session.ts";
+export type { Profile } from "../model/suite.ts";
 export type { Assertion, ClaimBuilder, Pattern, Subject } from "./claim.ts";
 export type { Background, Ran, Runner, RunOptions } from "./commands.ts";
 export type { Check } from "./context.ts";

@@ -120,11 +120,19 @@ printed() {
   _verify_miss "exit 0 and output with \"$*\"" "exit $status: $output"
 }
 
+_verify_crashed() {
+  local text
+  while IFS= read -r text; do
+    [[ $text == [!#]* && $'\n'$output == *"${text//\\n/$'\n'}"* ]] && return
+  done <"${BASH_SOURCE[0]%/*}/crashes.txt"
+  return 1
+}
+
 # refused TEXT...: the last `run` failed and said each TEXT. A crash or a missing command is no refusal.
 refused() {
   _verify_ran_here || return
   [ "$status" -gt 0 ] && [ "$status" -lt 124 ] && _verify_each has "$output" "$@" &&
-    _verify_each lacks "$output" "Traceback (most recent call last):" $'\nNode.js v' && return
+    ! _verify_crashed && return
   _verify_miss "a refusal that says \"$*\"" "exit $status: $output"
 }
 

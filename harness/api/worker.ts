@@ -8,8 +8,9 @@ import { keepPipesIn } from "../sandbox/pipe.ts";
 import { deferred } from "../sandbox/process.ts";
 import { enableTypeScript, importDefault } from "../suite/typescript.ts";
 import { makeCheck, type OpenCheck } from "./context.ts";
-import { CheckSkipped, CheckStopped, type FeatureDefinition } from "./feature.ts";
+import type { FeatureDefinition } from "./feature.ts";
 import { watchForLeaks } from "./leaks.ts";
+import { CheckSkipped, CheckStopped } from "./stops.ts";
 
 type Order = Extract<ToWorker, { type: "run" }>;
 
@@ -82,14 +83,14 @@ async function settleLate(open: OpenCheck | undefined): Promise<undefined> {
   if (process.exitCode) throw new CheckStopped(`it set the exit status ${process.exitCode}`);
 }
 
-function enter({ place }: Order): void {
-  for (const name of Object.keys(process.env)) if (!(name in place.env)) delete process.env[name];
-  Object.assign(process.env, place.env);
-  process.chdir(place.home);
+function enter({ paths }: Order): void {
+  for (const name of Object.keys(process.env)) if (!(name in paths.env)) delete process.env[name];
+  Object.assign(process.env, paths.env);
+  process.chdir(paths.home);
 }
 
 async function drive(order: Order, emit: (event: CheckEvent) => void, state: { open?: OpenCheck }): Promise<Ending> {
-  const { place, commands } = order;
+  const { paths, commands } = order;
   const { options, drive: body } = ((await importDefault(order.file)) ?? {}) as Partial<FeatureDefinition>;
   if (!options || typeof body !== "function")
     throw new CheckStopped("its default export must be feature(options, async (check) => ...)");
@@ -99,11 +100,11 @@ async function drive(order: Order, emit: (event: CheckEvent) => void, state: { o
     throw new CheckStopped("write `timeoutSec` as a plain number above 0 in the call of feature()");
   if (Boolean(options.session) !== order.session)
     throw new CheckStopped("write `session: true` as a literal in the call of feature()");
-  const path = (place.env.PATH ?? "").split(delimiter).slice(1).join(delimiter);
-  const skip = unmetNeed(options.needs ?? [], place.root, (name) => findProgram(name, path) !== undefined);
+  const path = (paths.env.PATH ?? "").split(delimiter).slice(1).join(delimiter);
+  const skip = unmetNeed(options.needs ?? [], paths.root, (name) => findProgram(name, path) !== undefined);
   if (skip) return { kind: "skipped", skip };
 
-  state.open = makeCheck({ place, commands, proves: options.proves ?? [], emit, ask });
+  state.open = makeCheck({ paths, commands, proves: options.proves ?? [], emit, ask });
   try {
     await body(state.open.check);
   } finally {
@@ -128,10 +129,10 @@ function ask(request: unknown): Promise<unknown> {
 
 function endingOf(error: unknown): Ending {
   if (error instanceof CheckSkipped) return { kind: "skipped", skip: { cause: "check", reason: error.message } };
-  const place =
+  const paths =
     error instanceof Error
       ? /\/([^/\n]+\.[cm]?ts:\d+)/.exec(error.stack?.slice(String(error).length) ?? "")?.[1]
       : undefined;
   const reason = `${error instanceof CheckStopped ? "" : "it threw: "}${messageOf(error)}`;
-  return { kind: "faulted", reason: place ? `${reason}\nat ${place}` : reason };
+  return { kind: "faulted", reason: paths ? `${reason}\nat ${paths}` : reason };
 }

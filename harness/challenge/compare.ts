@@ -1,19 +1,19 @@
 import { join } from "node:path";
 import { changedBetween } from "../git/history.ts";
 import { readLedger } from "../ledger/ledger.ts";
-import { score } from "../ledger/score.ts";
 import type { ComparedFeature, Comparison, Side, SideName } from "../model/comparison.ts";
 import { isWithin } from "../model/paths.ts";
 import type { Row } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
 import { oneLine, someOf } from "../model/words.ts";
+import { score } from "../proof/score.ts";
 import { renderComparison } from "../report/html/comparison.ts";
 import { verdictLines } from "../report/plain.ts";
 import { describeCode } from "../run/code-record.ts";
-import { withScratch } from "../sandbox/scratch.ts";
+import { withTempRoot } from "../sandbox/temp-root.ts";
 import { ignoredBy } from "../suite/code.ts";
 import { findScripts } from "../suite/entry-points.ts";
-import { type Challenge, type Ground, prepareGround } from "./ground.ts";
+import { type Challenge, type Copies, prepareCopies } from "./copies.ts";
 import { GREEN_ON_BOTH, judgeFeature } from "./judge.ts";
 
 export interface Base {
@@ -33,15 +33,15 @@ export function compare(
   challenge: Challenge,
   from: Base,
 ): Promise<{ comparison: Comparison; lines: string[]; dir: string }> {
-  return withScratch(async (scratch) => {
-    const ground = await prepareGround(challenge, scratch);
-    const { evidence, redactor } = ground;
+  return withTempRoot(async (temp) => {
+    const copies = await prepareCopies(challenge, temp);
+    const { evidence } = copies;
     // The change is copied first, before the user can edit it further.
-    const change = await driveSide(challenge, ground, "change", {
+    const change = await driveSide(challenge, copies, "change", {
       label: "the working tree",
       commit: challenge.tree.commit,
     });
-    const base = await driveSide(challenge, ground, "base", from);
+    const base = await driveSide(challenge, copies, "base", from);
     const onlyIn = (one: DrivenSide, other: DrivenSide): Map<string, string> =>
       new Map([...one.scripts].filter(([id]) => !other.scripts.has(id)));
     const scripts = { added: onlyIn(change, base), removed: onlyIn(base, change) };
@@ -74,10 +74,10 @@ export function compare(
     };
 
     const lines = comparisonLines(comparison, evidence.dir);
-    evidence.write("code.txt", await redactor.text(await describeCode(challenge.tree)));
-    evidence.write("run.log", `${lines.join("\n")}\n`);
-    evidence.write("comparison.json", `${JSON.stringify({ format: 1, ...comparison }, null, 1)}\n`);
-    evidence.write("report.html", renderComparison(comparison));
+    evidence.write("code.txt", await describeCode(challenge.tree));
+    evidence.writeRedacted("run.log", `${lines.join("\n")}\n`);
+    evidence.writeRedacted("comparison.json", `${JSON.stringify({ format: 1, ...comparison }, null, 1)}\n`);
+    evidence.writeRedacted("report.html", renderComparison(comparison));
     evidence.seal();
     return { comparison, lines, dir: evidence.dir };
   });
@@ -85,13 +85,13 @@ export function compare(
 
 async function driveSide(
   challenge: Challenge,
-  ground: Ground,
+  copies: Copies,
   name: SideName,
   { label, commit }: Pick<Side, "label" | "commit">,
 ): Promise<DrivenSide> {
-  const { suite, built } = await ground.copy(name === "base" ? commit : undefined);
-  if (built.output !== "") ground.evidence.write(`${name}.build.log`, built.output);
-  const features = built.ok ? await ground.drive(suite, challenge.features, name, { commit }) : [];
+  const { suite, built } = await copies.copy(name === "base" ? commit : undefined);
+  if (built.output !== "") copies.evidence.write(`${name}.build.log`, built.output);
+  const features = built.ok ? await copies.drive(suite, challenge.features, name, { commit }) : [];
   const { counts } = await score(suite, readLedger(suite), features);
   const buildFailure = built.ok ? undefined : `the ${name} did not build (${built.ending})`;
   return { label, commit, counts, features, scripts: scriptsByRow(suite, challenge.ledger.rows), buildFailure };

@@ -5,10 +5,10 @@ import { splitSource } from "../model/row.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import { excerpt, oneLine } from "../model/words.ts";
 import { DEFAULT_JOBS } from "../run/schedule.ts";
-import { withScratch } from "../sandbox/scratch.ts";
+import { withTempRoot } from "../sandbox/temp-root.ts";
 import { findScripts } from "../suite/entry-points.ts";
+import { type Challenge, type Copies, prepareCopies } from "./copies.ts";
 import { HARMS, type Target, withDisabled } from "./disable.ts";
-import { type Challenge, type Ground, prepareGround } from "./ground.ts";
 
 /** One script of one feature. */
 interface Trial {
@@ -19,36 +19,36 @@ interface Trial {
   rows: string[];
 }
 
-export type Finding = { feature: string } & (
+export type TrialResult = { feature: string } & (
   | { word: "caught" | "missed"; script: string; reason?: string }
   | { word: "not tried"; script?: string; reason: string }
 );
 
 /** Disables, one at a time, each script whose row a feature claims. A claim on that row must notice. */
-export function sabotage(challenge: Challenge): Promise<{ findings: Finding[]; dir: string }> {
-  return withScratch(async (scratch) => {
-    const ground = await prepareGround(challenge, scratch);
-    const findings: Finding[] = [];
+export function sabotage(challenge: Challenge): Promise<{ findings: TrialResult[]; dir: string }> {
+  return withTempRoot(async (temp) => {
+    const copies = await prepareCopies(challenge, temp);
+    const findings: TrialResult[] = [];
     const log: string[] = [];
     const say = (line: string): void => {
       log.push(oneLine(line));
       challenge.announce(oneLine(line));
     };
-    const report = (finding: Finding): void => {
+    const report = (finding: TrialResult): void => {
       findings.push(finding);
       findingLines(finding).forEach(say);
     };
 
-    const first = await builtCopy(ground);
-    const controls = await ground.drive(first, challenge.features, "control");
+    const first = await builtCopy(copies);
+    const controls = await copies.drive(first, challenge.features, "control");
     const trials = controls.flatMap((control) => planTrials(challenge, first, control, report));
     const waiting = trials.values();
     const lane = async (_: unknown, index: number): Promise<void> => {
       // A copy each, and none that the control run has used.
-      const copy = await builtCopy(ground);
+      const copy = await builtCopy(copies);
       for (const trial of waiting) {
         if (challenge.signal.aborted) return;
-        report(await tryScript(ground, copy, trial, join(scratch.dir, `disabled-${index}`)));
+        report(await tryScript(copies, copy, trial, join(temp.dir, `disabled-${index}`)));
       }
     };
     const lanes = await Promise.allSettled(
@@ -56,18 +56,18 @@ export function sabotage(challenge: Challenge): Promise<{ findings: Finding[]; d
     );
     for (const ended of lanes) if (ended.status === "rejected") throw ended.reason;
 
-    const count = (word: Finding["word"]): number => findings.filter((finding) => finding.word === word).length;
+    const count = (word: TrialResult["word"]): number => findings.filter((finding) => finding.word === word).length;
     if (challenge.signal.aborted) say("# interrupted");
     say(`sabotage: ${count("caught")} caught, ${count("missed")} missed, ${count("not tried")} not tried`);
-    say(`# evidence: ${ground.evidence.dir}`);
-    ground.evidence.write("run.log", `${log.join("\n")}\n`);
-    ground.evidence.seal();
-    return { findings, dir: ground.evidence.dir };
+    say(`# evidence: ${copies.evidence.dir}`);
+    copies.evidence.write("run.log", `${log.join("\n")}\n`);
+    copies.evidence.seal();
+    return { findings, dir: copies.evidence.dir };
   });
 }
 
-async function builtCopy(ground: Ground): Promise<Suite> {
-  const { suite, built } = await ground.copy();
+async function builtCopy(copies: Copies): Promise<Suite> {
+  const { suite, built } = await copies.copy();
   if (built.ok) return suite;
   throw new Refusal(
     `the build failed in a private copy (${built.ending}), so nothing was driven\n${excerpt(built.output, 4000).trimEnd()}`,
@@ -78,7 +78,7 @@ function planTrials(
   { features, ledger }: Challenge,
   copy: Suite,
   control: FeatureResult,
-  report: (finding: Finding) => void,
+  report: (finding: TrialResult) => void,
 ): Trial[] {
   const feature = features.find(({ name }) => name === control.name) as Feature;
   const scripts = findScripts(copy);
@@ -101,7 +101,7 @@ function planTrials(
   return [];
 }
 
-async function tryScript(ground: Ground, copy: Suite, trial: Trial, aside: string): Promise<Finding> {
+async function tryScript(copies: Copies, copy: Suite, trial: Trial, aside: string): Promise<TrialResult> {
   const { feature, control, target, rows } = trial;
   const about = { feature: feature.name, script: target.path ?? target.name };
   const namesRow = (claim: Pick<Claim, "rows">): boolean => claim.rows.some((id) => rows.includes(id));
@@ -110,7 +110,7 @@ async function tryScript(ground: Ground, copy: Suite, trial: Trial, aside: strin
   for (const harm of HARMS) {
     const folder = `${harm.replace(" ", "-")}/${target.name.replace(/[^\w.-]/g, "_")}`;
     const [result] = await withDisabled(copy, target, harm, aside, (suite) =>
-      ground.drive(suite, [feature], folder, { stopAfter: isRed }),
+      copies.drive(suite, [feature], folder, { stopAfter: isRed }),
     );
     if (result?.claims.some(isRed)) continue;
     if (!result || result.outcome === "error")
@@ -126,7 +126,7 @@ async function tryScript(ground: Ground, copy: Suite, trial: Trial, aside: strin
   return { ...about, word: "caught", reason };
 }
 
-function findingLines({ feature, word, script, reason }: Finding): string[] {
+function findingLines({ feature, word, script, reason }: TrialResult): string[] {
   if (word === "not tried") return [`# ${feature}: not tried${script ? ` with ${script}` : ""}: ${reason}`];
   return [`${feature}: ${word} ${script}`, ...(reason ? [`#   ${reason}`] : [])];
 }

@@ -1,4 +1,4 @@
-import type { Challenge } from "../challenge/ground.ts";
+import type { Challenge } from "../challenge/copies.ts";
 import { Refusal } from "../model/refusal.ts";
 import { selectFeatures } from "../suite/features.ts";
 import type { Where } from "./command.ts";

@@ -1,7 +1,7 @@
 import { type Examination, examine, isWorthDriving } from "../doctor/doctor.ts";
 import { promptFindings } from "../guide/prompts.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import type { Finding } from "../model/profile.ts";
+import type { Finding } from "../model/finding.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Suite } from "../model/suite.ts";
 import { doctorLines } from "../report/plain.ts";

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { locateRun, readSealedRun } from "../evidence/runs.ts";
+import { locateRun, readSealedRun } from "../history/runs.ts";
 import type { Gates, Threshold } from "../ledger/gates.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { RunResult } from "../model/result.ts";

@@ -7,8 +7,12 @@ import { PACKAGE_ROOT } from "../model/package.ts";
 import { CONFIG_FILE } from "../model/paths.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Suite } from "../model/suite.ts";
+import { CHECK_KINDS } from "../run/kinds/table.ts";
+import type { BuiltIn } from "../suite/load.ts";
 import { loadSuite } from "../suite/load.ts";
 import type { Where } from "./command.ts";
+
+export const BUILT_IN: BuiltIn = { profiles: [firstmate], checkKinds: CHECK_KINDS };
 
 const EXAMPLE = `try the example: verify run --suite ${quote(join(PACKAGE_ROOT, "examples/logbook"))}`;
 
@@ -25,12 +29,12 @@ export async function locateSuite(where: Where): Promise<Suite> {
   }
   if (own !== undefined && own !== PACKAGE_ROOT) {
     return existsSync(join(own, CONFIG_FILE))
-      ? loadSuite(own, named ?? own, [firstmate])
+      ? loadSuite(own, named ?? own, BUILT_IN)
       : loadOriginalSuite(own, named ?? own);
   }
 
   const checkout = nearestAbove(start, isFirstmate);
-  if (checkout) return loadSuite(PACKAGE_ROOT, checkout, [firstmate]);
+  if (checkout) return loadSuite(PACKAGE_ROOT, checkout, BUILT_IN);
   const ways = `Name a firstmate checkout with --checkout DIR or VERIFY_CHECKOUT, or ${EXAMPLE}`;
   throw new Refusal(
     own

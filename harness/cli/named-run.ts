@@ -1,4 +1,4 @@
-import { locateRun, readSealedRun } from "../evidence/runs.ts";
+import { locateRun, readSealedRun } from "../history/runs.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { NamedRun } from "../run/shard-set.ts";
 

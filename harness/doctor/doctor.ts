@@ -1,8 +1,8 @@
 import type { Tree } from "../git/tree.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import type { DoctorCheck, Finding } from "../model/profile.ts";
+import type { Finding } from "../model/finding.ts";
 import { messageOf } from "../model/refusal.ts";
-import type { Suite } from "../model/suite.ts";
+import type { DoctorCheck, Suite } from "../model/suite.ts";
 import { plural, someOf } from "../model/words.ts";
 import { readCheckout } from "../suite/code.ts";
 import { examineLedger } from "./ledger.ts";
@@ -33,7 +33,7 @@ export async function examine(suite: Suite, more: readonly DoctorCheck[] = []): 
     ...more,
   ];
   const others = Promise.all(checks.map((check) => (async () => check(suite))().catch(problem)));
-  const { ledger, findings } = await examineLedger(suite);
+  const { ledger, findings } = examineLedger(suite);
   const tree = await reading;
   const checkout = unreadable.length > 0 ? unreadable : checkoutFindings(tree);
   return { tree, ledger, findings: [suiteFinding(suite), ...checkout, ...findings, ...(await others).flat()] };

@@ -1,15 +1,15 @@
 import { describeHoles, type Ledger, readLedger } from "../ledger/ledger.ts";
-import { readReceipts } from "../ledger/receipts.ts";
-import type { Finding } from "../model/profile.ts";
+import { receiptsByRow } from "../ledger/lock.ts";
+import type { Finding } from "../model/finding.ts";
 import { Refusal } from "../model/refusal.ts";
 import { hasRecordedEvidence } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
 import { plural } from "../model/words.ts";
 
-export async function examineLedger(suite: Suite): Promise<{ ledger?: Ledger; findings: Finding[] }> {
+export function examineLedger(suite: Suite): { ledger?: Ledger; findings: Finding[] } {
   try {
     const ledger = readLedger(suite);
-    const findings = await ledgerFindings(suite, ledger, suite.config.holes === "count" ? "warn" : "not ok");
+    const findings = ledgerFindings(suite, ledger, suite.config.holes === "count" ? "warn" : "not ok");
     const isWhole = findings.length === ledger.warnings.length;
     const whole: Finding = { level: "ok", text: `ledger: ${plural(ledger.rows.length, "behavior")}, and no hole` };
     return { ledger, findings: isWhole ? [whole, ...findings] : findings };
@@ -20,11 +20,10 @@ export async function examineLedger(suite: Suite): Promise<{ ledger?: Ledger; fi
 }
 
 /** Every fault and hole of the ledger and of the suite's files. */
-export async function ledgerFindings(suite: Suite, ledger: Ledger, holeLevel: Finding["level"]): Promise<Finding[]> {
-  const recorded = suite.legacy ? [] : ledger.rows.filter((row) => row.status === "proven" && hasRecordedEvidence(row));
-  const receipts = await readReceipts(suite, ledger.rows);
-  const unreceipted = recorded
-    .filter((row) => !receipts.has(row.id))
+export function ledgerFindings(suite: Suite, ledger: Ledger, holeLevel: Finding["level"]): Finding[] {
+  const receipts = receiptsByRow(suite, ledger.rows);
+  const unreceipted = ledger.rows
+    .filter((row) => suite.keepsReceipts && row.status === "proven" && hasRecordedEvidence(row) && !receipts.has(row))
     .map(
       (row) =>
         `row ${row.id} has recorded evidence and no receipt in behaviors.lock; record its session again, or mark it unproven`,

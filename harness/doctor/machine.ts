@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, readdirSync, statfsSync, statSync } 
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { runsFolder } from "../evidence/folder.ts";
-import type { Finding } from "../model/profile.ts";
+import type { Finding } from "../model/finding.ts";
 import { codeOf, messageOf } from "../model/refusal.ts";
 import type { Suite } from "../model/suite.ts";
 import { plural, someOf } from "../model/words.ts";

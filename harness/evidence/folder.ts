@@ -3,6 +3,9 @@ import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:
 import { basename, dirname, join } from "node:path";
 import { evidenceRoot } from "../model/paths.ts";
 import { messageOf, Refusal } from "../model/refusal.ts";
+import type { Suite } from "../model/suite.ts";
+import type { Redactor } from "./redact.ts";
+import { makeRedactor } from "./redact.ts";
 import { formatSeal, SEAL_FILE, sha256 } from "./seal.ts";
 
 /** The folder that holds all the runs of one checkout. */
@@ -10,12 +13,14 @@ export function runsFolder(checkout: string): string {
   return join(evidenceRoot(), `${basename(checkout)}-${createHash("sha256").update(checkout).digest().readUInt32BE()}`);
 }
 
-/** The evidence of one run, readable by its owner only. Callers redact what they write. */
+/** The evidence of one run, readable by its owner only. */
 export class RunFolder {
   readonly dir: string;
+  readonly redactor: Redactor;
   readonly #digests = new Map<string, string>();
 
-  constructor(checkout: string, commit: string | undefined, startedAt: Date) {
+  constructor({ checkout, config }: Suite, commit: string | undefined, startedAt: Date) {
+    this.redactor = makeRedactor(config.env.pass);
     const time = startedAt.toISOString().replace(/[-:]|\.\d+/g, "");
     const name = join(runsFolder(checkout), `${time}-${commit?.slice(0, 7) ?? "nocommit"}-${process.pid}`);
     try {
@@ -31,7 +36,12 @@ export class RunFolder {
     }
   }
 
-  write(path: string, content: string | Uint8Array): void {
+  write(path: string, text: string): void {
+    this.writeRedacted(path, this.redactor.text(text));
+  }
+
+  /** For what has been through a redactor: a result, what is rendered from one, and another run's evidence. */
+  writeRedacted(path: string, content: string | Uint8Array): void {
     if (path.includes("/")) mkdirSync(join(this.dir, dirname(path)), { recursive: true, mode: 0o700 });
     writeFileSync(join(this.dir, path), content, { mode: 0o600 });
     this.#digests.set(path, sha256(content));

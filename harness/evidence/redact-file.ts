@@ -1,10 +1,6 @@
 import { deflateSync, gunzipSync, gzipSync, inflateSync } from "node:zlib";
 import { LIMITS, megabytes } from "../model/limits.ts";
-
-export interface Hiding {
-  hide(text: string, mask?: (length: number) => string): string;
-  onDrop(member: string): void;
-}
+import type { Hiding } from "./redact-tar.ts";
 
 const DEEPEST = 4;
 /** zip, xz, bzip2, zstd, 7z, lz4, rar, and git's packs and bundles. */

@@ -1,5 +1,9 @@
 import { Header, Parser, Pax, type ReadEntry } from "tar";
-import type { Hiding } from "./redact-file.ts";
+
+export interface Hiding {
+  hide(text: string, mask?: (length: number) => string): string;
+  onDrop(member: string): void;
+}
 
 const BLOCK = 512;
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 
 /** Hiding anything shorter would leave little of the evidence. */
-const SHORTEST_SECRET = 6;
+export const SHORTEST_SECRET = 6;
 
 const SECRET_NAME =
   /TOKEN(?!IZ)|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|AUTHORIZATION|(?:API|ACCESS|PRIVATE)_?KEY|(?:^|_)(?:KEY|PASS|PAT|AUTH|JWT|BEARER|DSN|WEBHOOK)(?:_|$)|_PWD$/i;
@@ -13,13 +13,15 @@ const COMMON_VALUE = /^(?:default|enabled?|disabled?|always|undefined|required|o
 
 /** The values of the caller's secret-looking variables and of those that are passed on. */
 export function secretValues(env: NodeJS.ProcessEnv, passed: readonly string[]): string[] {
-  const values = Object.entries(env).flatMap(([name, value = ""]) => {
-    const password = /:\/\/[^\s/:@]*:([^\s/]+)@/.exec(value)?.[1] ?? [];
-    if (passed.includes(name)) return [value, password].flat();
+  const values: string[] = [];
+  for (const [name, value = ""] of Object.entries(env)) {
     const isSecret =
       SECRET_NAME.test(name) && !ONLY_LOOKS_SECRET.test(name) && !(isAbsolute(value) && existsSync(value));
-    return isSecret ? [value, password, ...partsOf(value)].flat() : password;
-  });
+    if (passed.includes(name)) values.push(value);
+    else if (isSecret) values.push(value, ...partsOf(value));
+    const password = /:\/\/[^\s/:@]*:([^\s/]+)@/.exec(value)?.[1];
+    if (password) values.push(password);
+  }
   // Line by line, since a transcript and a diff put something in front of each.
   const lines = values.flatMap((value) => value.split(/[\r\n]+/)).map((line) => line.trim());
   return [...new Set(lines)].filter((line) => line.length >= SHORTEST_SECRET && !COMMON_VALUE.test(line));

@@ -67,8 +67,8 @@ function spelt(character: string, index: number): string {
     bytes.map((byte) => `\\\\${byte.toString(8).padStart(3, "0")}`).join(""),
     // A kept file is read byte by byte.
     ...(bytes.length > 1 ? [bytes.map((byte) => `\\x${hex(byte)}`).join("")] : []),
-    ESCAPES[character] ?? [],
-  ].flat();
+  ];
+  if (ESCAPES[character]) ways.push(ESCAPES[character]);
   const quoting = String.raw`[\\'"]{0,6}`;
   return `${index === 0 ? "" : quoting}(?:${ways.join("|")})${/['"]/.test(character) ? quoting : ""}`;
 }

@@ -3,21 +3,28 @@ import { join } from "node:path";
 import { quote } from "shlex";
 import { globSync } from "tinyglobby";
 import { PACKAGE_ROOT } from "../model/package.ts";
+import type { SuiteTemplate } from "../model/template.ts";
+import { firstmate } from "./profile.ts";
 
 /** firstmate's own test selection stops at a changed path that it does not know, unless that is under `docs/`. */
 export const FIRSTMATE_SUITE_DIR = "docs/verify";
-export const FIRSTMATE_REF = "docs/gaps.md#needs-a-session";
 
 const SUITE_FILES = ["behaviors.tsv", "features", "verification", "traces", "docs/gaps.md"];
 const INVENTORY = "docs/documentation-audiences.json";
 
-/** Copies the bundled suite for a firstmate team to own. */
-export function copyBundledSuite(dir: string): void {
-  for (const name of SUITE_FILES) cpSync(join(PACKAGE_ROOT, name), join(dir, name), { recursive: true });
-}
+/** A copy of the bundled suite, for a firstmate team to own. */
+export const bundledSuite: SuiteTemplate = {
+  folder: FIRSTMATE_SUITE_DIR,
+  ref: "docs/gaps.md#needs-a-session",
+  config: () => ({ profile: firstmate.name }),
+  write(dir) {
+    for (const name of SUITE_FILES) cpSync(join(PACKAGE_ROOT, name), join(dir, name), { recursive: true });
+  },
+  notes: (checkout, suite) => [...adoptionNotes(checkout, suite), "Next: `verify run --allow-broken`."],
+};
 
 /** What firstmate's own tests will ask for once the suite is committed. */
-export function adoptionNotes(checkout: string, suite: string): string[] {
+function adoptionNotes(checkout: string, suite: string): string[] {
   if (!existsSync(join(checkout, INVENTORY))) return [];
   const pages = globSync("**/*.md", { cwd: join(checkout, suite) }).length;
   const entries = `[inputs | { path: ., audience: "maintainer-verification" }]`;

@@ -1,18 +1,24 @@
 // The layout of verify-firstmate, the tool that this one replaces.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { withFreeIds } from "../ledger/holes.ts";
 import { Refusal } from "../model/refusal.ts";
-import type { FeatureResult, Outcome } from "../model/result.ts";
+import type { Row } from "../model/row.ts";
+import { hasRecordedEvidence, splitSource } from "../model/row.ts";
 import type { Feature, Suite } from "../model/suite.ts";
-import { parseLine } from "../run/claim-lines.ts";
+import type { Holes, Source } from "../model/verdict.ts";
+import { CHECK_KINDS } from "../run/kinds/table.ts";
 import { withDefaults } from "../suite/config.ts";
-import { findFeatures } from "../suite/features.ts";
+import { findChecks, pairFeatures } from "../suite/features.ts";
 import { pathsIn } from "../suite/load.ts";
+import { entryPointSource } from "../suite/sources/bin.ts";
 import { readBytes, readText } from "../suite/text.ts";
 import { firstmate } from "./profile.ts";
 
 const SKILL = ".agents/skills/verify-firstmate";
 const CHECKS = "tests/verification";
+/** A script and a trace may have the same name. */
+const TRACE_SUFFIX = ".trace";
 const SETTINGS = [
   "VERIFY_REAL_SESSION",
   "VERIFY_SESSION_MODEL",
@@ -38,29 +44,36 @@ export function loadOriginalSuite(root: string, checkout: string): Suite {
     checksDir: join(root, CHECKS),
     tracesDir: join(root, "tools/fm-drive/traces"),
   };
-  const { features, described, faults } = findFeatures(folders, ".trace");
+  const { features, described, faults } = pairFeatures(folders, findChecks(folders, CHECK_KINDS).map(translateCheck));
   const missing = [`${CHECKS}/lib.sh`, `${CHECKS}/coverage.tsv`, "README.md"].filter(
     (path) => !existsSync(join(root, path)),
   );
-  const profile = { ...firstmate, defaults: { ...firstmate.defaults, env: { pass: SETTINGS } } };
+  const env = { pass: SETTINGS, set: { VERIFY_ARTIFACT_DIR: "${VERIFY_KEEP}" } };
+  const profile = { ...firstmate, defaults: { ...firstmate.defaults, env } };
+  const listed = listedEntryPoints(join(root, CHECKS, "coverage.tsv")).map(entryPointSource);
   return {
     checkout,
     ...pathsIn(dir),
     config: withDefaults({}, profile.defaults),
     profile,
     ...folders,
-    features: features.map(withGrade),
+    features,
     described,
     faults: [...missing.map((path) => `${path} is missing`), ...faults],
-    legacy: { entryPoints: listedEntryPoints(join(root, CHECKS, "coverage.tsv")), keepVariable: "VERIFY_ARTIFACT_DIR" },
+    checkKinds: CHECK_KINDS,
+    keepsReceipts: false,
+    translation: { row: translateRow, holes: (rows, found) => splitHoles(listed, rows, found) },
   };
 }
 
-/** A script is a session when it sources the session library. A comment that names it is not enough. */
-function withGrade(feature: Feature): Feature {
+function translateCheck(check: Feature): Feature {
+  if (check.kind === "trace") return { ...check, name: check.name + TRACE_SUFFIX, ref: check.name };
+  if (check.kind !== "shell") return check;
+  const script = { ...check, looksBeside: true, keepFolder: check.name };
+  // A script is a session when it sources the session library. A comment that names it is not enough.
   const sourcesLibrary = /^[^#\n]*(?:^|[\s;&|])(?:\.|source)\s[^#\n]*session-lib\.sh/m;
-  const isSession = feature.kind === "shell" && sourcesLibrary.test(readBytes(feature.file).toString());
-  return isSession ? { ...feature, grade: "session", timeoutSec: SESSION_TIMEOUT_SEC } : feature;
+  const isSession = sourcesLibrary.test(readBytes(check.file).toString());
+  return isSession ? { ...script, grade: "session", timeoutSec: SESSION_TIMEOUT_SEC } : script;
 }
 
 function listedEntryPoints(coverage: string): string[] {
@@ -70,41 +83,32 @@ function listedEntryPoints(coverage: string): string[] {
     .flatMap(([script = "", kind]) => (kind?.trim() === "entry" ? script : []));
 }
 
-/**
- * Reads a `run.log` that the original wrote. Scripts print into that log too, so a result counts
- * only inside its own section, and no later line takes back a failure.
- */
-export function readOriginalLog(file: string, suite: Suite): FeatureResult[] {
-  const results = new Map<string, FeatureResult>();
-  const grades = new Map(suite.features.map(({ name, grade }) => [name, grade]));
-  let section: { name: string; claims: FeatureResult["claims"] } | undefined;
-  for (const line of new TextDecoder().decode(readBytes(file)).split(/\r?\n/)) {
-    const [, heading] = /^=== (\S+)/.exec(line) ?? [];
-    const claim = parseLine(line);
-    const [, name = "", word] = /^\s*result:\s+(\S+)\s+(\S+)/.exec(line) ?? [];
-    if (heading) section = { name: heading, claims: [] };
-    if (claim?.type === "claim") section?.claims.push({ ok: claim.ok, text: claim.text, rows: [] });
-    const grade = grades.get(name);
-    if (!grade || (section && section.name !== name) || results.get(name)?.outcome === "failed") continue;
-    const claims = section?.claims ?? [];
-    const hasFailed =
-      word === "failed" || claims.some(({ ok }) => !ok) || (word === "passed" && section?.claims.length === 0);
-    const outcome: Outcome = hasFailed ? "failed" : word === "passed" ? "passed" : "skipped";
-    const skip = outcome === "skipped" ? ({ cause: "check", reason: "the log says so" } as const) : undefined;
-    results.set(name, {
-      name,
-      outcome,
-      skip,
-      grade,
-      claims,
-      check: "",
-      ms: 0,
-      warnings: [],
-      commands: [],
-      output: "",
-      kept: [],
-      standIns: [],
-    });
-  }
-  return [...results.values()];
+/** Its claims name no rows, so a script's pass is enough; and recorded evidence comes only from a trace. */
+function translateRow(row: Row): Row {
+  const trace = row.ref + TRACE_SUFFIX;
+  const meaning = hasRecordedEvidence(row)
+    ? { features: [trace], isVouchedFor: true }
+    : { features: [row.ref, trace], provenByPassOf: row.ref };
+  return { ...row, meaning };
+}
+
+/** It is held to its own list of entry points, its features and its bullets. */
+function splitHoles(
+  listed: readonly Source[],
+  rows: readonly Row[],
+  found: Holes,
+): { counted: Holes; uncounted: Holes } {
+  const named = new Set(rows.map(({ source }) => source));
+  const isHeld = ({ source }: Source): boolean => ["feature", "readme"].includes(splitSource(source).kind);
+  const isOther = (one: Source): boolean => !isHeld(one) && !listed.some(({ source }) => source === one.source);
+  const goneAmong = (some: readonly Row[]): Holes["gone"] =>
+    new Map([...found.gone].filter(([gone]) => some.some(({ id }) => id === gone)));
+  const unnamed = listed.filter(({ source }) => !named.has(source));
+  return {
+    counted: {
+      withoutRow: withFreeIds([...unnamed, ...found.withoutRow.filter(isHeld)], rows),
+      gone: goneAmong(rows.filter(isHeld)),
+    },
+    uncounted: { withoutRow: found.withoutRow.filter(isOther), gone: goneAmong(rows.filter(isOther)) },
+  };
 }

@@ -1,8 +1,9 @@
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import type { Finding } from "../model/finding.ts";
 import { PACKAGE_ROOT } from "../model/package.ts";
-import type { Finding, Profile } from "../model/profile.ts";
+import type { Profile } from "../model/suite.ts";
 
 export const firstmate: Profile = {
   name: "firstmate",

@@ -6,9 +6,10 @@ import { isWithin } from "../model/paths.ts";
 import { splitSource } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
 import type { RowVerdict } from "../model/verdict.ts";
+import { SOURCE_KINDS } from "../suite/sources/table.ts";
 import { readBytes } from "../suite/text.ts";
 import { currentOf } from "./results.ts";
-import type { Standing } from "./standing.ts";
+import type { Situation } from "./situation.ts";
 
 export interface BestRow {
   id: string;
@@ -20,11 +21,8 @@ export interface BestRow {
   featureFile?: string;
 }
 
-/** What users were promised comes before what only agents and maintainers see. */
-const SOURCES_BY_VALUE = ["readme", "bin", "agents", "feature", "doc", "upstream"];
-
 /** The stale and unproven rows, the most valuable first. */
-export function openRows({ suite, scored, results }: Standing): RowVerdict[] {
+export function openRows({ suite, scored, results }: Situation): RowVerdict[] {
   if (!scored) return [];
   const recordable = new Set(scored.verdict.recordable);
   const ran = new Set(currentOf(results).map(({ name }) => name));
@@ -35,15 +33,16 @@ export function openRows({ suite, scored, results }: Standing): RowVerdict[] {
     if (row.status === "proven") return !ran.has(row.ref) ? 2 : skipped.has(row.ref) ? 5 : 3;
     return neededGrade(suite.config.proof, row) === "drive" ? 3 : 4;
   };
-  const value = (row: RowVerdict): number => SOURCES_BY_VALUE.indexOf(splitSource(row.source).kind);
+  const value = (row: RowVerdict): number =>
+    SOURCE_KINDS.find(({ name }) => name === splitSource(row.source).kind)?.rank ?? 0;
   return scored.verdict.rows
     .filter((row) => row.stale || row.counts === "unproven")
     .sort((a, b) => rank(a) - rank(b) || value(a) - value(b));
 }
 
-export function bestRow(standing: Standing): BestRow | undefined {
-  const { suite, scored } = standing;
-  const [row] = openRows(standing);
+export function bestRow(situation: Situation): BestRow | undefined {
+  const { suite, scored } = situation;
+  const [row] = openRows(situation);
   if (!row || !scored) return undefined;
   const toProve = adviceFor(suite, scored.ledger, scored.verdict)(row) ?? "";
   const { id, behavior, why } = row;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { plural, someOf } from "../model/words.ts";
-import type { Standing } from "./standing.ts";
+import type { Situation } from "./situation.ts";
 import { readState, removeState, writeState } from "./state.ts";
 import { placeOf } from "./work.ts";
 
@@ -49,8 +49,8 @@ export function clearCheckpoint(state: string): boolean {
 }
 
 /** Only the next action and the approvals are the writer's word. */
-export function writeCheckpoint(state: string, standing: Standing, next: string, approvals: string[]): Checkpoint {
-  const { suite, work, health, results } = standing;
+export function writeCheckpoint(state: string, situation: Situation, next: string, approvals: string[]): Checkpoint {
+  const { suite, work, health, results } = situation;
   const evidence = results.latest
     .filter(({ isCurrent }) => isCurrent)
     .map(({ feature: { name, outcome, grade, skip, fault, claims }, run }) => {

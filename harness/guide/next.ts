@@ -9,7 +9,7 @@ import { readCheckpoint } from "./checkpoint.ts";
 import type { Health } from "./health.ts";
 import { resolvePrompt } from "./prompts.ts";
 import { isStale, recheck } from "./resume.ts";
-import type { Standing } from "./standing.ts";
+import type { Situation } from "./situation.ts";
 import { readState, writeState } from "./state.ts";
 
 export interface Advice {
@@ -47,14 +47,14 @@ export function queuedAdvice(requests: readonly string[]): Advice {
 }
 
 /** Chooses a prompt for when nothing is queued. Unless it only peeks, it remembers the choice. */
-export async function advise(standing: Standing, state: string, { peek = false } = {}): Promise<Advice> {
-  const { suite, work, health, scored } = standing;
+export async function advise(situation: Situation, state: string, { peek = false } = {}): Promise<Advice> {
+  const { suite, work, health, scored } = situation;
   const file = join(state, "advice.json");
   const memory = readState(file, memorySchema) ?? { advice: "", times: 0, orientedAt: 0 };
   const isForAgents = ({ prompt }: Choice): boolean => resolvePrompt(suite, prompt).kind === "agent";
   const situations = async (): Promise<Choice[]> =>
-    [closeSession(standing), await orient(standing, memory.orientedAt)].flatMap((choice) => choice ?? []);
-  const first = unblock(health) ?? (await situations()).find(isForAgents) ?? nextBest(standing, state);
+    [closeSession(situation), await orient(situation, memory.orientedAt)].flatMap((choice) => choice ?? []);
+  const first = unblock(health) ?? (await situations()).find(isForAgents) ?? nextBest(situation, state);
 
   // The problems name run folders, and running a failing check once more is no progress.
   const subject = first.prompt === "next-best" ? first.facts : health.problems.length;
@@ -79,7 +79,7 @@ function unblock({ level, problems }: Health): Choice | undefined {
   return { prompt: "unblock", reason: `health is "${level}": ${someOf(problems, 1)}`, facts };
 }
 
-function closeSession({ work }: Standing): Choice | undefined {
+function closeSession({ work }: Situation): Choice | undefined {
   const hour = new Date().getHours();
   const paths = Object.keys(work.changed);
   if (paths.length === 0 || (hour < LATE.from && hour >= LATE.until)) return undefined;
@@ -88,7 +88,7 @@ function closeSession({ work }: Standing): Choice | undefined {
 }
 
 /** Having been told to orient counts as activity, or nothing else would ever be advised. */
-async function orient({ suite: { checkout }, work }: Standing, orientedAt: number): Promise<Choice | undefined> {
+async function orient({ suite: { checkout }, work }: Situation, orientedAt: number): Promise<Choice | undefined> {
   if (!work.commit) return undefined;
   const edits = Object.entries(work.changed).map(([path, hash]) =>
     hash === "deleted" ? 0 : lstatSync(join(checkout, path)).mtimeMs,
@@ -100,16 +100,16 @@ async function orient({ suite: { checkout }, work }: Standing, orientedAt: numbe
   return { prompt: "orient", reason, facts: [`Idle: ${reason}`] };
 }
 
-function nextBest(standing: Standing, state: string): Choice {
+function nextBest(situation: Situation, state: string): Choice {
   const prompt = "next-best";
   const checkpoint = readCheckpoint(state);
-  if (checkpoint && !recheck(checkpoint, standing).some(isStale)) {
+  if (checkpoint && !recheck(checkpoint, situation).some(isStale)) {
     const waiting = checkpoint.approvals.map((text) => `Still waits for a person's approval: ${text}`);
     const facts = [`The handoff's next action: ${checkpoint.next}`, ...waiting];
     return { prompt, reason: "health is good, and the handoff is still current", facts };
   }
   const lead = checkpoint ? "health is good, the handoff has gone stale" : "health is good";
-  const row = bestRow(standing);
+  const row = bestRow(situation);
   if (!row)
     return {
       prompt,

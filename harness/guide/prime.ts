@@ -6,7 +6,7 @@ import { readCheckpoint } from "./checkpoint.ts";
 import type { Health } from "./health.ts";
 import { Queue } from "./queue.ts";
 import { isStale, type Recheck, recheck, rerunCommands } from "./resume.ts";
-import type { Standing } from "./standing.ts";
+import type { Situation } from "./situation.ts";
 import { placeOf, type Work } from "./work.ts";
 
 export interface Briefing {
@@ -21,10 +21,10 @@ export interface Briefing {
 }
 
 /** Where the checkout stands, and what is left of the checkpoint. It writes nothing. */
-export function brief(standing: Standing, state: string): Briefing {
-  const { work, health, scored } = standing;
+export function brief(situation: Situation, state: string): Briefing {
+  const { work, health, scored } = situation;
   const checkpoint = readCheckpoint(state);
-  const claims = checkpoint ? recheck(checkpoint, standing) : [];
+  const claims = checkpoint ? recheck(checkpoint, situation) : [];
   const queue = new Queue(state).list();
   const rerun = rerunCommands(claims);
   const stale = claims.some(isStale);
@@ -34,7 +34,7 @@ export function brief(standing: Standing, state: string): Briefing {
     if (health.level !== "good") return `restore health: ${health.problems[0]}`;
     if (rerun.length > 0) return `renew the stale evidence: \`${rerun[0]}\``;
     if (checkpoint) return stale ? `if it still applies: ${checkpoint.next}` : checkpoint.next;
-    const row = bestRow(standing);
+    const row = bestRow(situation);
     return row ? describeRow(row) : "nothing: no row is stale or unproven";
   };
   const handoff = checkpoint && { writtenAt: checkpoint.writtenAt, next: checkpoint.next, claims };

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import type { Finding } from "../model/finding.ts";
 import { PACKAGE_ROOT } from "../model/package.ts";
-import type { Finding } from "../model/profile.ts";
 import { messageOf, Refusal, unknownName } from "../model/refusal.ts";
 import type { Suite } from "../model/suite.ts";
 import { plural } from "../model/words.ts";
@@ -55,7 +55,10 @@ export function resolvePrompt(suite: Suite | undefined, name: string): Prompt {
     throw new Refusal(`${file}: ${field}: expected true or false, found ${JSON.stringify(value)}`);
   };
   const kind = fields.get("key") ? "key" : isOn("steer") ? "steer" : isOn("human") ? "human" : "agent";
-  const fragments = kind === "key" || kind === "steer" ? [] : [PREAMBLE, FRAGMENTS.get(common ?? "") ?? []].flat();
+  const fragments =
+    kind === "key" || kind === "steer"
+      ? []
+      : [PREAMBLE, FRAGMENTS.get(common ?? "")].filter((one) => one !== undefined);
   const text = [...fragments.map((fragment) => readFragment(suite, fragment)), body].join("\n\n");
   return { name, about: fields.get("about") ?? body.split("\n", 1).join(""), kind, file, text };
 }

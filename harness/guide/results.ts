@@ -1,5 +1,5 @@
-import { RESULT_FILE, readResult, sealedFolders } from "../evidence/runs.ts";
 import { checkSeal } from "../evidence/seal.ts";
+import { RESULT_FILE, readResult, sealedFolders } from "../history/runs.ts";
 import { type FeatureResult, isFailure, type RunResult } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
 import { changeFinder } from "../suite/code.ts";

@@ -1,7 +1,7 @@
 import { differences } from "../git/tree.ts";
 import { someOf } from "../model/words.ts";
 import type { Checkpoint } from "./checkpoint.ts";
-import type { Standing } from "./standing.ts";
+import type { Situation } from "./situation.ts";
 import type { Work } from "./work.ts";
 
 /** One thing that a checkpoint says, held to the present. */
@@ -13,15 +13,15 @@ export interface Recheck {
   rerun?: string;
 }
 
-export function recheck(checkpoint: Checkpoint, standing: Standing): Recheck[] {
-  const place = recheckWork(checkpoint.work, standing.work);
+export function recheck(checkpoint: Checkpoint, situation: Situation): Recheck[] {
+  const place = recheckWork(checkpoint.work, situation.work);
   const moved = place.filter(isStale).map(({ claim }) => `the ${claim.split(/[ :]/, 1)[0]}`);
   const approvals = checkpoint.approvals.map((text): Recheck => {
     const claim = `approval: ${text}`;
     if (moved.length === 0) return { claim, state: "pending" };
     return { claim, state: "void", now: `${moved.join(" and ")} changed, so ask again` };
   });
-  return [...place, ...recheckEvidence(checkpoint, standing), ...approvals];
+  return [...place, ...recheckEvidence(checkpoint, situation), ...approvals];
 }
 
 export function isStale({ state }: Recheck): boolean {
@@ -47,7 +47,7 @@ function recheckWork(before: Work, now: Work): Recheck[] {
 }
 
 /** Evidence holds while the latest result on the present code says the same, whichever run gave it. */
-function recheckEvidence({ evidence }: Checkpoint, { suite, results }: Standing): Recheck[] {
+function recheckEvidence({ evidence }: Checkpoint, { suite, results }: Situation): Recheck[] {
   const latest = new Map(results.latest.map((known) => [known.feature.name, known]));
   const say = (outcome: string, grade: string): string =>
     grade === "rehearsal" ? `${outcome} as a rehearsal` : outcome;

@@ -15,7 +15,7 @@ export function adviceFor(suite: Suite, ledger: Ledger, verdict: Verdict): (row:
 
   return (row) => {
     if (row.counts === "proven" && !row.stale) return undefined;
-    if (row.ref === "") return "add its row with `verify check --fix --ref REF`";
+    if (row.cause === "no row") return "add its row with `verify check --fix --ref REF`";
     if (ledger.holes.gone.has(row.id)) return "drive a checkout that has its source, or remove the row";
     if (recordable.has(row.id)) return "`verify record`";
     const needsSession = neededGrade(suite.config.proof, row) === "session";
@@ -27,7 +27,7 @@ export function adviceFor(suite: Suite, ledger: Ledger, verdict: Verdict): (row:
         : `mend it (${row.ref}), and have a claim name ${row.id}`;
     }
     if (row.status === "proven") {
-      const isUnnamed = row.why.startsWith("no claim");
+      const isUnnamed = row.cause === "not named";
       const record = grades.get(row.ref) === "session" ? ", then `verify record`" : "";
       return `${isUnnamed ? `have a claim of ${row.ref} name ${row.id}, then ` : ""}${runOf(row.ref)}${record}`;
     }

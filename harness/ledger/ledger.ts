@@ -2,11 +2,13 @@ import { Refusal, unknownName } from "../model/refusal.ts";
 import { type Row, splitSource } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
 import type { Holes } from "../model/verdict.ts";
+import { SOURCE_KINDS } from "../suite/sources/table.ts";
 import { readTable } from "./edit.ts";
-import { findHoles, SOURCE_KINDS } from "./holes.ts";
+import { findHoles } from "./holes.ts";
 import { refChecker } from "./refs.ts";
-import { entryPointSource, findSources, type Sources } from "./sources.ts";
 import type { Table } from "./table.ts";
+
+const KIND_NAMES = SOURCE_KINDS.map(({ name }) => name);
 
 /** The ledger, held to the product. */
 export interface Ledger {
@@ -16,21 +18,22 @@ export interface Ledger {
   malformed: string[];
   /** Rows that were read and cannot stand: a source of no known kind, or a ref that leads nowhere. */
   faults: string[];
-  /** Sources that yield nothing, and holes that this layout never counted. */
+  /** Sources that yield nothing, and holes that a translation does not count. */
   warnings: string[];
 }
 
 export function readLedger(suite: Suite, table: Table = readTable(suite.ledgerFile)): Ledger {
-  const { rows } = table;
-  const sources = findSources(suite);
+  const { translation } = suite;
+  const rows = translation ? table.rows.map(translation.row) : table.rows;
   const checkRef = refChecker(suite);
   const faults = rows.flatMap((row) => {
     const fault = sourceFault(row) ?? checkRef(row);
     return fault ? `${table.file}:${row.line}: ${row.id}: ${fault}` : [];
   });
-  const all = findHoles(suite, rows, sources);
-  const { holes, uncounted } = suite.legacy ? legacyHoles(suite, rows, sources, all) : { holes: all, uncounted: [] };
-  return { rows, holes, malformed: table.faults, faults, warnings: [...sources.barren, ...uncounted] };
+  const { holes, barren } = findHoles(suite, rows);
+  const translated = translation?.holes(rows, holes);
+  const warnings = [...barren, ...(translated ? describeHoles(translated.uncounted) : [])];
+  return { rows, holes: translated?.counted ?? holes, malformed: table.faults, faults, warnings };
 }
 
 /** For every command that counts rows. */
@@ -50,18 +53,6 @@ export function describeHoles({ withoutRow, gone }: Holes): string[] {
 function sourceFault({ source }: Row): string | undefined {
   const { kind } = splitSource(source);
   if (kind === "")
-    return `the source ${JSON.stringify(source)} has no kind; it starts with one of ${SOURCE_KINDS.join(":, ")}:`;
-  return SOURCE_KINDS.includes(kind) ? undefined : unknownName("source kind", kind, SOURCE_KINDS);
-}
-
-/** A legacy layout is held to its own list of entry points, its features and its bullets. Any other hole only warns. */
-function legacyHoles(suite: Suite, rows: Row[], sources: Sources, all: Holes): { holes: Holes; uncounted: string[] } {
-  const entryPoints = (suite.legacy?.entryPoints ?? []).map(entryPointSource);
-  const held = rows.filter(({ source }) => /^(bin|feature|readme):/.test(source));
-  const own = findHoles(suite, held, { ...sources, entryPoints, sections: new Map() });
-  const holes = { ...own, gone: new Map([...own.gone].filter(([, why]) => !why.startsWith("bin:"))) };
-  const counted = new Set(describeHoles(holes));
-  const listed = new Set(entryPoints.map(({ source }) => source));
-  const gone = new Map([...all.gone].filter(([, why]) => !listed.has(why.split(" ")[0] ?? "")));
-  return { holes, uncounted: describeHoles({ ...all, gone }).filter((hole) => !counted.has(hole)) };
+    return `the source ${JSON.stringify(source)} has no kind; it starts with one of ${KIND_NAMES.join(":, ")}:`;
+  return KIND_NAMES.includes(kind) ? undefined : unknownName("source kind", kind, KIND_NAMES);
 }

@@ -34,19 +34,36 @@ const receiptSchema = z.looseObject({
 /** What one recorded session rests on. */
 export type Receipt = z.infer<typeof receiptSchema>;
 
-export function readLock({ lockFile, legacy }: Suite): Receipt[] {
-  if (legacy || !existsSync(lockFile)) return [];
+export function readLock({ lockFile, keepsReceipts }: Suite): Receipt[] {
+  if (!keepsReceipts || !existsSync(lockFile)) return [];
+  const lock = withCure(() => parseJson(readText(lockFile), lockFile));
+  const format = Number((lock as { format?: unknown } | null)?.format);
+  if (format > 1) throw new Refusal(`${lockFile} has format ${format}, which needs a newer verify`);
+  const lockSchema = z.object({ format: z.literal(1), receipts: z.array(receiptSchema) });
+  return withCure(() => validate(lockSchema, lock, lockFile)).receipts;
+}
+
+function withCure<T>(read: () => T): T {
   try {
-    const lock = parseJson(readText(lockFile), lockFile);
-    const format = Number((lock as { format?: unknown } | null)?.format);
-    if (format > 1) throw new Refusal(`${lockFile} has format ${format}, which needs a newer verify`);
-    return validate(z.object({ format: z.literal(1), receipts: z.array(receiptSchema) }), lock, lockFile).receipts;
+    return read();
   } catch (error) {
-    if (!(error instanceof Refusal) || error.message.endsWith("newer verify")) throw error;
+    if (!(error instanceof Refusal)) throw error;
     throw new Refusal(
       `${error.message}\nOnly \`verify record\` writes this file: restore it from git, or remove it and record again`,
     );
   }
+}
+
+/** The rows that a receipt stands for. A receipt does not outlive its feature. */
+export function receiptsByRow(suite: Suite, rows: readonly Row[]): Map<Row, Receipt> {
+  const receipts = readLock(suite);
+  const sessions = new Set(suite.features.filter(({ grade }) => grade === "session").map(({ name }) => name));
+  const found = new Map<Row, Receipt>();
+  for (const row of rows) {
+    const receipt = sessions.has(row.ref) ? receiptOf(row, receipts) : undefined;
+    if (receipt) found.set(row, receipt);
+  }
+  return found;
 }
 
 /** Call it while the ledger is locked. A receipt that has no row left goes. */
@@ -84,10 +101,10 @@ export function hashRow({ source, behavior }: Pick<Row, "source" | "behavior">):
 
 /** Drops what a receipt says of rows that were removed or set back by hand. */
 export function withoutOrphans(receipts: readonly Receipt[], rows: readonly Row[]): Receipt[] {
-  const standing = new Set(rows.filter((row) => receiptOf(row, receipts)).map(({ id }) => id));
+  const held = new Set(rows.filter((row) => receiptOf(row, receipts)).map(({ id }) => id));
   const ids = receipts.flatMap((receipt) => Object.keys(receipt.rows));
   return withoutRows(
     receipts,
-    ids.filter((id) => !standing.has(id)),
+    ids.filter((id) => !held.has(id)),
   );
 }

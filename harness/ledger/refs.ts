@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import Slugger from "github-slugger";
 import { messageOf, unknownName } from "../model/refusal.ts";
-import { hasRecordedEvidence, type Row } from "../model/row.ts";
+import type { Row } from "../model/row.ts";
+import { meaningOf } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
 import { headingsOf, readBlocks } from "../suite/markdown.ts";
 import { neededGrade } from "./verdict.ts";
@@ -16,8 +17,9 @@ export function refChecker(suite: Suite): (row: Row) => string | undefined {
   const unknownFeature = once((ref) => unknownName("feature", ref, features.keys()));
   return (row) => {
     if (row.status !== "proven") return checkOwner(row.ref);
-    const script = suite.legacy && hasRecordedEvidence(row) ? undefined : features.get(row.ref);
-    const feature = script ?? (suite.legacy && features.get(`${row.ref}.trace`));
+    const feature = meaningOf(row)
+      .features.map((name) => features.get(name))
+      .find(Boolean);
     if (!feature) return `a proven row's ref names the feature that proves it: ${unknownFeature(row.ref)}`;
     const isTooWeak = feature.grade === "drive" && neededGrade(suite.config.proof, row) === "session";
     return isTooWeak ? `only a session proves this row, and ${feature.name} is a drive` : undefined;

@@ -1,7 +1,7 @@
-import type { Config, ProofGrade } from "../model/config.ts";
-import type { Claim, FeatureResult, Grade } from "../model/result.ts";
-import { hasRecordedEvidence, type Row, type Status, splitSource } from "../model/row.ts";
-import type { Counts, Holes, Receipts, RowVerdict, Source, Verdict } from "../model/verdict.ts";
+import type { Config, Grade, ProofGrade } from "../model/config.ts";
+import type { Claim, FeatureResult } from "../model/result.ts";
+import { meaningOf, type Row, type Status, splitSource } from "../model/row.ts";
+import type { Counts, Holes, Receipts, RowCause, RowVerdict, Source, Verdict } from "../model/verdict.ts";
 import { someOf } from "../model/words.ts";
 import { type Mention, mentionsByRow } from "./mentions.ts";
 
@@ -14,11 +14,9 @@ export interface VerdictInput {
   receipts?: Receipts;
   /** A stale proof counts as unproven. */
   fresh?: boolean;
-  /** Claims name no rows, so a script's pass is enough; and recorded evidence stands for a receipt. */
-  legacy?: boolean;
 }
 
-type Standing = Pick<RowVerdict, "counts" | "why" | "stale">;
+type RowCount = Pick<RowVerdict, "counts" | "cause" | "why" | "stale">;
 
 /** Scores a run against a ledger. It reads nothing but its input. */
 export function computeVerdict(input: VerdictInput): Verdict {
@@ -27,10 +25,11 @@ export function computeVerdict(input: VerdictInput): Verdict {
   const verdict: Verdict = { counts: countRows([]), rows: [], mended: [], recordable: [] };
   for (const row of input.rows) {
     const mentions = mentionsOf(row);
-    const standing = decide(row, mentions, features, input);
-    const { line: _, ...cells } = row;
+    const count = decide(row, mentions, features, input);
+    const { id, source, behavior, status, ref, evidence } = row;
+    const cells = { id, source, behavior, status, ref, evidence };
     const claims = mentions.map(({ feature, index }) => ({ feature: feature.name, index }));
-    verdict.rows.push({ ...cells, ...standing, exercised: exercisedBy(row, mentions), claims });
+    verdict.rows.push({ ...cells, ...count, exercised: exercisedBy(row, mentions), claims });
 
     if (input.holes?.gone.has(row.id)) continue;
     const real = mentions.filter(({ feature }) => feature.grade !== "rehearsal");
@@ -43,41 +42,47 @@ export function computeVerdict(input: VerdictInput): Verdict {
 }
 
 /** The first rule that fits decides. */
-function decide(row: Row, mentions: Mention[], features: Map<string, FeatureResult>, input: VerdictInput): Standing {
+function decide(row: Row, mentions: Mention[], features: Map<string, FeatureResult>, input: VerdictInput): RowCount {
   const gone = input.holes?.gone.get(row.id);
-  if (gone) return { counts: "blocked-here", why: gone };
+  if (gone) return { counts: "blocked-here", cause: "source gone", why: gone };
 
   const failure = mentions.find(breaks);
-  if (failure) return { counts: "broken", why: `a claim of ${failure.feature.name} failed: ${failure.claim.text}` };
-  if (row.status !== "proven") return { counts: row.status, why: `the ledger says so; see ${row.ref}` };
+  if (failure) {
+    const why = `a claim of ${failure.feature.name} failed: ${failure.claim.text}`;
+    return { counts: "broken", cause: "claim failed", why };
+  }
+  if (row.status !== "proven")
+    return { counts: row.status, cause: "ledger", why: `the ledger says so; see ${row.ref}` };
 
-  const isRecorded = hasRecordedEvidence(row);
-  const script = input.legacy && isRecorded ? undefined : features.get(row.ref);
-  const ref = script ?? (input.legacy ? features.get(`${row.ref}.trace`) : undefined);
-  if (ref && reallyFailed(ref)) return { counts: "broken", why: `its ref ${ref.name} failed` };
+  const meaning = meaningOf(row);
+  const ref = meaning.features.map((name) => features.get(name)).find(Boolean);
+  if (ref && reallyFailed(ref)) return { counts: "broken", cause: "ref failed", why: `its ref ${ref.name} failed` };
 
   const needed = neededGrade(input.proof, row);
-  const isNamed =
-    (input.legacy && script) || mentions.some((mention) => mention.feature === ref && earns(mention, row));
-  if (ref?.outcome === "passed" && suffices(ref.grade, needed) && isNamed) {
-    return { counts: "proven", why: `${ref.name} passed in this run` };
+  if (ref?.outcome === "passed" && suffices(ref.grade, needed)) {
+    const isNamed = mentions.some((mention) => mention.feature === ref && earns(mention, row));
+    if (isNamed || ref.name === meaning.provenByPassOf)
+      return { counts: "proven", cause: "passed", why: `${ref.name} passed in this run` };
   }
 
-  const receipt = input.receipts?.get(row.id) ?? (input.legacy && isRecorded ? { stale: [] } : undefined);
-  if (!receipt) return { counts: "unproven", why: whyNotEarned(row, ref, needed, mentions) };
-  if (receipt.stale.length === 0) return { counts: "proven", why: `recorded from a session of ${row.ref}` };
-  const why = `recorded from a session of ${row.ref}, and stale: ${someOf(receipt.stale)} changed since`;
-  return { counts: input.fresh ? "unproven" : "proven", why, stale: receipt.stale };
+  const stale = input.receipts?.get(row.id)?.stale ?? (meaning.isVouchedFor ? [] : undefined);
+  if (!stale) return whyNotEarned(row, ref, needed, mentions);
+  if (stale.length === 0) return { counts: "proven", cause: "recorded", why: `recorded from a session of ${row.ref}` };
+  const why = `recorded from a session of ${row.ref}, and stale: ${someOf(stale)} changed since`;
+  return { counts: input.fresh ? "unproven" : "proven", cause: "recorded", why, stale };
 }
 
-function whyNotEarned(row: Row, ref: FeatureResult | undefined, needed: ProofGrade, mentions: Mention[]): string {
-  if (!ref) return `${row.ref} did not run`;
-  if (ref.outcome === "skipped") return `${ref.name} was skipped: ${ref.skip?.reason}`;
-  if (ref.outcome === "error") return `${ref.name} met a fault of the environment`;
-  if (ref.grade === "rehearsal") return `${ref.name} was only rehearsed`;
-  if (!suffices(ref.grade, needed)) return `${ref.name} is a drive, and this row needs a session`;
-  if (mentions.some(({ feature }) => feature === ref)) return `its script was seen not to run in ${ref.name}`;
-  return `no claim of ${ref.name} names it`;
+function whyNotEarned(row: Row, ref: FeatureResult | undefined, needed: ProofGrade, mentions: Mention[]): RowCount {
+  const unproven = (cause: RowCause, why: string): RowCount => ({ counts: "unproven", cause, why });
+  if (!ref) return unproven("not run", `${row.ref} did not run`);
+  if (ref.outcome === "skipped") return unproven("skipped", `${ref.name} was skipped: ${ref.skip?.reason}`);
+  if (ref.outcome === "error") return unproven("environment", `${ref.name} met a fault of the environment`);
+  if (ref.grade === "rehearsal") return unproven("rehearsed", `${ref.name} was only rehearsed`);
+  if (!suffices(ref.grade, needed))
+    return unproven("needs a session", `${ref.name} is a drive, and this row needs a session`);
+  if (mentions.some(({ feature }) => feature === ref))
+    return unproven("script did not run", `its script was seen not to run in ${ref.name}`);
+  return unproven("not named", `no claim of ${ref.name} names it`);
 }
 
 export function neededGrade(proof: Config["proof"], row: Pick<Row, "source">): ProofGrade {
@@ -124,6 +129,7 @@ function standInRow(source: Source): RowVerdict {
     ref: "",
     evidence: "",
     counts: "unproven",
+    cause: "no row",
     why: "it has no row in the ledger",
     claims: [],
   };

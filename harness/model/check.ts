@@ -1,12 +1,5 @@
+import type { Exit } from "./exit.ts";
 import type { Claim, Skip } from "./result.ts";
-
-/** How a process ended. The first cause is kept when there are several. */
-export type Exit =
-  | { kind: "exited"; status: number }
-  | { kind: "signalled"; signal: string }
-  | { kind: "timed out"; afterSec: number }
-  | { kind: "stopped" }
-  | { kind: "not started"; reason: string };
 
 /** What a check tells the harness as it goes. */
 export type CheckEvent =
@@ -31,23 +24,8 @@ export type Ending =
   /** The machine or an interrupt stopped it, which says nothing about the product. */
   | { kind: "environment"; reason: string };
 
-export function describeExit(exit: Exit): string {
-  switch (exit.kind) {
-    case "exited":
-      return `exit ${exit.status}`;
-    case "signalled":
-      return `killed by ${exit.signal}`;
-    case "timed out":
-      return `timed out after ${exit.afterSec} s`;
-    case "stopped":
-      return "stopped";
-    case "not started":
-      return `could not start: ${exit.reason}`;
-  }
-}
-
-/** The throwaway world of one check. */
-export interface Place {
+/** The folders and the environment of one check. */
+export interface SandboxPaths {
   /** The checkout that is driven. */
   root: string;
   /** Holds everything below, and is removed with it. */
@@ -71,7 +49,7 @@ export type ToWorker =
       type: "run";
       timeoutSec?: number;
       file: string;
-      place: Place;
+      paths: SandboxPaths;
       commands: Record<string, string[]>;
       session: boolean;
     }

@@ -1,6 +1,12 @@
 export type ProofGrade = "drive" | "session";
 
-export type AgentChoice = "claude" | "codex" | { command: string[]; ready: string };
+export type Grade = ProofGrade | "rehearsal";
+
+export const AGENT_NAMES = ["claude", "codex"] as const;
+export const TERMINAL_NAMES = ["tmux", "herdr"] as const;
+
+export type AgentName = (typeof AGENT_NAMES)[number];
+export type AgentChoice = AgentName | { command: string[]; ready: string };
 
 /** `verify.config.json` with the profile's and the core's defaults filled in. */
 export interface Config {
@@ -11,13 +17,13 @@ export interface Config {
   home: { env?: string; dirs: string[]; copy: string[] };
   env: { pass: string[]; set: Record<string, string> };
   /** A source that is left out is looked for in its usual place, and may be absent. */
-  sources: { bin?: string[]; readme?: string; agents?: string };
+  sources: { bin?: string[]; readme?: string; agents?: string; [key: string]: unknown };
   ignore: string[];
   proof: ProofGrade | Record<string, ProofGrade>;
   holes: "refuse" | "count";
   timeoutSec: number;
   agent: AgentChoice;
-  terminal: "tmux" | "herdr";
+  terminal: (typeof TERMINAL_NAMES)[number];
 }
 
 /** The config as a user or a profile writes it. */

@@ -1,7 +1,7 @@
+import type { Grade } from "./config.ts";
 import type { SessionRecord } from "./session.ts";
 import type { Verdict } from "./verdict.ts";
 
-export type Grade = "drive" | "rehearsal" | "session";
 export type Outcome = "passed" | "failed" | "skipped" | "flaky" | "error";
 
 export interface Claim {

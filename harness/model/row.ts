@@ -14,6 +14,22 @@ export interface Row {
   evidence: string;
   /** Where the row starts in the file, from 1. */
   line: number;
+  /** Set by a translation. Use `meaningOf`. */
+  meaning?: RowMeaning;
+}
+
+/** What the ref and the evidence of a proven row come to. */
+export interface RowMeaning {
+  /** The features that the ref may name, the likeliest first. */
+  features: string[];
+  /** The feature whose pass proves the row, though no claim names it. */
+  provenByPassOf?: string;
+  /** The row counts as recorded without a receipt. */
+  isVouchedFor?: boolean;
+}
+
+export function meaningOf(row: Row): RowMeaning {
+  return row.meaning ?? { features: [row.ref] };
 }
 
 /** The shape of a row id and of a feature name. */

@@ -1,4 +1,4 @@
-import type { Exit } from "./check.ts";
+import type { Exit } from "./exit.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** What a profile adds to sessions. */

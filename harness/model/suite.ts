@@ -1,5 +1,8 @@
-import type { Config } from "./config.ts";
-import type { Profile } from "./profile.ts";
+import type { Config, ConfigFile } from "./config.ts";
+import type { Finding } from "./finding.ts";
+import type { Row } from "./row.ts";
+import type { SessionProfile } from "./session.ts";
+import type { Holes } from "./verdict.ts";
 
 /** A suite and the checkout it is aimed at. Every path is absolute, with symlinks resolved. */
 export interface Suite {
@@ -22,28 +25,66 @@ export interface Suite {
   described: string[];
   /** Feature files without a check, checks without a feature file, and names that cannot be used. */
   faults: string[];
-  /** Set for a layout whose claims name no rows and which keeps no receipts. */
-  legacy?: LegacyLayout;
+  /** The kinds of check that it was searched for. */
+  checkKinds: readonly CheckKind[];
+  /** Without receipts, the evidence cell is all that is kept of a recorded session. */
+  keepsReceipts: boolean;
+  /** For a ledger that another tool keeps. */
+  translation?: LedgerTranslation;
 }
 
-export interface LegacyLayout {
-  /** The entry points that the layout's own table lists, by path under `bin/`. */
-  entryPoints: string[];
-  /** The variable through which its checks learn where to keep evidence. */
-  keepVariable: string;
+export interface LedgerTranslation {
+  row(row: Row): Row;
+  /** Of the holes that we find, those that count there; the rest only warn. */
+  holes(rows: readonly Row[], found: Holes): { counted: Holes; uncounted: Holes };
 }
 
-export type CheckKind = "shell" | "typescript" | "trace";
-
-/** What is known of a check without running it. */
-export interface Feature {
+/** How the checks of one kind are found and read. */
+export interface CheckKind {
   name: string;
-  kind: CheckKind;
-  file: string;
+  folder: "checksDir" | "tracesDir";
+  /** What follows the feature's name in the name of its file. */
+  ending: string;
+  readHeader(source: string): Header;
+}
+
+/** What a check says about itself, read without running it. */
+export interface Header {
   grade: "drive" | "session";
   /** Programs on PATH; or, with a slash, files of the checkout. */
   needs: string[];
   /** The rows of claims that name none; for a trace, the rows it lists. */
   proves: string[];
   timeoutSec?: number;
+  /** It looks for the code beside its own file, so it has to stand in the tree that it drives. */
+  looksBeside?: boolean;
+}
+
+export interface Feature extends Header {
+  name: string;
+  /** The name of its kind of check. */
+  kind: string;
+  file: string;
+  /** What a row's ref calls it, where that is not its name. */
+  ref?: string;
+  /** The folder inside `VERIFY_KEEP` that it makes for its evidence, if it makes one. */
+  keepFolder?: string;
+}
+
+export type DoctorCheck = (suite: Suite) => Finding[] | Promise<Finding[]>;
+
+/** What a product adds to the core. A profile module exports one as its default. */
+export interface Profile {
+  name: string;
+  /** Defaults for the keys of the config. */
+  defaults?: ConfigFile;
+  /** Programs that the profile brings along, by name. Each is on every check's PATH. */
+  tools?: Record<string, string[]>;
+  /** A folder of stand-ins, on PATH behind the suite's own. */
+  standIns?: string;
+  /** Matches the variables that steer the product, so that the doctor can name those it withholds. */
+  variables?: RegExp;
+  doctor?: DoctorCheck;
+  /** Predicates and health check. Loaded only when there is a trace to read or a session to run. */
+  session?: () => SessionProfile | Promise<SessionProfile>;
 }

@@ -1,10 +1,28 @@
-import type { Grade } from "./result.ts";
+import type { Grade } from "./config.ts";
 import type { Row, Status } from "./row.ts";
 
+export type RowCause =
+  | "source gone"
+  | "no row"
+  | "claim failed"
+  | "ref failed"
+  | "ledger"
+  | "passed"
+  | "recorded"
+  | "not run"
+  | "skipped"
+  | "environment"
+  | "rehearsed"
+  | "needs a session"
+  | "script did not run"
+  | "not named";
+
 /** How one row counts, and why. */
-export interface RowVerdict extends Omit<Row, "line"> {
+export interface RowVerdict extends Omit<Row, "line" | "meaning"> {
   counts: Status;
   why: string;
+  /** What `why` says, for programs. Absent in a run that the first release stored. */
+  cause?: RowCause;
   /** The grade that exercised it: a drive before a rehearsal before a session. */
   exercised?: Grade;
   /** For a recorded proof: what has changed since. */

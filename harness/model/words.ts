@@ -29,6 +29,11 @@ export function oneLine(text: string): string {
     .replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`);
 }
 
+/** Names with spaces or commas between them. */
+export function splitNames(list: string): string[] {
+  return list.split(/[\s,]+/).filter(Boolean);
+}
+
 export function escapePattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

@@ -14,7 +14,8 @@ export function renderJunit(result: RunResult): string {
   const counts = { tests: features.length, failures: failed - errors, errors, skipped, time: result.ms / 1000 };
   const unfinished = whyUnfinished(result);
   const properties = Object.entries({ commit: checkout.commit ?? "", state: result.state, ...verdict.counts });
-  const remarks = [unfinished ?? [], result.missedGates.map(gateLine), countLines(result)].flat();
+  const remarks = [...result.missedGates.map(gateLine), ...countLines(result)];
+  if (unfinished) remarks.unshift(unfinished);
   const suites = [
     parent("testsuite", { name: "features", ...counts, timestamp: result.startedAt.slice(0, 19) }, [
       parent(

@@ -1,5 +1,6 @@
 // The plain lines of a run: what a pipe gets, and what run.log holds.
-import type { Finding } from "../model/profile.ts";
+
+import type { Finding } from "../model/finding.ts";
 import { type FeatureResult, isFailure, type RunResult, tally } from "../model/result.ts";
 import type { Counts } from "../model/verdict.ts";
 import { oneLine, someOf } from "../model/words.ts";

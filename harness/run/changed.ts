@@ -1,9 +1,9 @@
 import { join, relative } from "node:path";
-import { finishedRuns } from "../evidence/runs.ts";
 import { checkSeal } from "../evidence/seal.ts";
 import { readSurvey } from "../evidence/survey.ts";
 import { filesAt, mergeBase } from "../git/history.ts";
 import { differences, type Tree } from "../git/tree.ts";
+import { finishedRuns } from "../history/runs.ts";
 import { readTable } from "../ledger/edit.ts";
 import { knownDefects } from "../ledger/gates.ts";
 import { computeVerdict } from "../ledger/verdict.ts";
@@ -13,8 +13,8 @@ import type { Feature, Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
 import { plural, someOf } from "../model/words.ts";
 import { readCheckout } from "../suite/code.ts";
-import { surveyOf } from "../suite/survey.ts";
-import { changesTo, filesUsed, suitePathsIn } from "../suite/used.ts";
+import { surveyOf } from "../usage/survey.ts";
+import { changesTo, filesUsed, suitePathsIn } from "../usage/used.ts";
 
 /** A feature's latest result, and the code that it was of. */
 interface LastTime {

@@ -1,4 +1,5 @@
-import { type CheckEvent, describeExit } from "../model/check.ts";
+import type { CheckEvent } from "../model/check.ts";
+import { describeExit } from "../model/exit.ts";
 import { LIMITS, megabytes } from "../model/limits.ts";
 import type { Claim, CommandRecord } from "../model/result.ts";
 import { excerpt, oneLine } from "../model/words.ts";

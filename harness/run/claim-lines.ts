@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import { stripVTControlCharacters } from "node:util";
 import { LIMITS } from "../model/limits.ts";
-import { splitNames } from "../suite/header.ts";
+import { splitNames } from "../model/words.ts";
 
 /** One piece of a shell check's output. */
 export type Line =

@@ -1,5 +1,5 @@
 import type { RunFolder } from "../evidence/folder.ts";
-import { RESULT_FILE } from "../evidence/runs.ts";
+import { RESULT_FILE } from "../history/runs.ts";
 import { type Gates, knownDefects, missedGates } from "../ledger/gates.ts";
 import { isFailure, type RunResult } from "../model/result.ts";
 import { renderRun } from "../report/html/run.ts";
@@ -34,9 +34,9 @@ export function finishRun(
   const excused = allowBroken ? knownDefects(features, verdict).map(({ name }) => name) : [];
   const result: RunResult = { ...scored, missedGates: missedGates(gates, verdict, features), excused };
   const closing = closingLines(result, evidence.dir);
-  evidence.write("run.log", `${[...log, ...closing].join("\n")}\n`);
-  evidence.write(RESULT_FILE, `${JSON.stringify(result, null, 1)}\n`);
-  evidence.write(PAGE_FILE, renderRun(result));
+  evidence.writeRedacted("run.log", `${[...log, ...closing].join("\n")}\n`);
+  evidence.writeRedacted(RESULT_FILE, `${JSON.stringify(result, null, 1)}\n`);
+  evidence.writeRedacted(PAGE_FILE, renderRun(result));
   evidence.seal();
   view.end(result, closing);
   return { dir: evidence.dir, result, failures: features.filter(isFailure).length - excused.length };

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import type { Feature } from "../model/suite.ts";
 import type { Sighting } from "../sandbox/observe.ts";
-import type { Stage } from "../sandbox/stage.ts";
+import type { PreparedCheckout } from "../sandbox/prepare.ts";
 import { readBytes } from "../suite/text.ts";
 
 /** The check reaches into the checkout, or takes in a helper that may. */
@@ -9,13 +9,13 @@ const REACHES_OUT = /VERIFY_ROOT|\broot\b|BASH_SOURCE|\$0|from ["']\.|^\s*(?:\.|
 
 /** The config's commands that a check cannot have run. Each starts through a bash script of ours, which would be seen. */
 export function idleCommands(
-  stage: Stage,
+  prepared: PreparedCheckout,
   feature: Feature,
   { scripts }: Sighting,
   standIns: ReadonlySet<string>,
 ): Set<string> {
-  const unseen = Object.entries(stage.suite.config.commands).filter(
-    ([name]) => !scripts.includes(join(stage.shims, name)),
+  const unseen = Object.entries(prepared.suite.config.commands).filter(
+    ([name]) => !scripts.includes(join(prepared.shims, name)),
   );
   if (unseen.length === 0 || feature.grade === "session") return new Set();
   const code = readBytes(feature.file).toString();

@@ -1,14 +1,18 @@
+import type { Redactor } from "../evidence/redact.ts";
 import type { CheckEvent } from "../model/check.ts";
 import type { Feature } from "../model/suite.ts";
-import type { Sandbox, Stage } from "../sandbox/stage.ts";
+import type { PreparedCheckout } from "../sandbox/prepare.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { WorkerPool } from "./worker-pool.ts";
 
 /** One attempt at one check. */
 export interface Job {
-  stage: Stage;
+  prepared: PreparedCheckout;
   feature: Feature;
   sandbox: Sandbox;
   workers: WorkerPool;
+  sessions: SessionOptions;
+  redactor: Redactor;
   timeoutSec: number;
   /** That of `--timeout`, the only one that bounds a trace. */
   givenTimeoutSec?: number;

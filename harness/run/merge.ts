@@ -1,19 +1,18 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { RunFolder } from "../evidence/folder.ts";
-import { makeRedactor } from "../evidence/redact.ts";
+import { redactFreeText } from "../evidence/redact-result.ts";
 import { listEntries } from "../evidence/seal.ts";
 import { SURVEY_FILE } from "../evidence/survey.ts";
 import { describeHoles, readSoundLedger } from "../ledger/ledger.ts";
-import { score } from "../ledger/score.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { RunResult } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
 import { someOf } from "../model/words.ts";
+import { score } from "../proof/score.ts";
 import { featureLines } from "../report/plain.ts";
 import { changedSince, readCheckout } from "../suite/code.ts";
 import { type FinishedRun, finishRun, type Judging, PAGE_FILE } from "./finish.ts";
-import { redactFreeText } from "./redact-result.ts";
 import { label, type Shard } from "./shard-set.ts";
 
 export interface MergeRequest extends Judging {
@@ -53,9 +52,9 @@ export async function merge(request: MergeRequest): Promise<FinishedRun> {
     );
 
   const features = all((result) => result.features).sort((a, b) => (a.name < b.name ? -1 : 1));
-  const redactor = makeRedactor(suite.config.env.pass);
-  const verdict = await redactFreeText(redactor, await score(suite, ledger, features, request));
-  const evidence = new RunFolder(suite.checkout, first.checkout.commit, new Date());
+  const scored = await score(suite, ledger, features, request);
+  const evidence = new RunFolder(suite, first.checkout.commit, new Date());
+  const verdict = redactFreeText(evidence.redactor, scored);
   for (const shard of shards) copyEvidence(shard, evidence);
   const note = `# merged from ${shards.length} shard(s), whose own logs are in ${SHARDS_FOLDER}/`;
   view.line(note);
@@ -89,7 +88,7 @@ function copyEvidence({ dir, index }: Shard, evidence: RunFolder): void {
   for (const path of listEntries(dir).keys()) {
     if (path === PAGE_FILE) continue;
     const content = readFileSync(join(dir, path));
-    evidence.write(path.includes("/") ? path : `${SHARDS_FOLDER}/${index}/${path}`, content);
-    if (OF_THE_WHOLE.includes(path)) evidence.write(path, content);
+    evidence.writeRedacted(path.includes("/") ? path : `${SHARDS_FOLDER}/${index}/${path}`, content);
+    if (OF_THE_WHOLE.includes(path)) evidence.writeRedacted(path, content);
   }
 }

@@ -1,18 +1,18 @@
 import { setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
+import { TRANSCRIPT_FILE } from "../evidence/keep.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
 import type { Feature } from "../model/suite.ts";
 import { suiteHasProgram } from "../sandbox/needs.ts";
-import { attemptFeature, type Bench } from "./attempt.ts";
-import { TRANSCRIPT_FILE } from "./keep.ts";
+import { attemptFeature, type RunContext } from "./attempt.ts";
 import { combineAttempts } from "./outcome.ts";
 import { WorkerPool } from "./worker-pool.ts";
 
 /** Checks spend much of their time waiting, so a small machine still runs a few at once. */
 export const DEFAULT_JOBS: number = Math.min(Math.max(availableParallelism(), 4), 16);
 
-export interface Schedule extends Omit<Bench, "workers" | "rows" | "rowIds" | "hasProgram"> {
+export interface Schedule extends Omit<RunContext, "workers" | "rows" | "rowIds" | "hasProgram"> {
   rows: readonly Row[];
   jobs?: number;
   repeat?: number;
@@ -26,15 +26,15 @@ export interface Schedule extends Omit<Bench, "workers" | "rows" | "rowIds" | "h
 
 /** Runs features side by side on one tree, in the order given. Those never started have no result. */
 export async function runFeatures(features: readonly Feature[], schedule: Schedule): Promise<FeatureResult[]> {
-  const { stage, signal } = schedule;
+  const { prepared, signal } = schedule;
   const rows = new Map(schedule.rows.map((row) => [row.id, row]));
-  const workers = new WorkerPool(stage.scratch);
-  const bench: Bench = {
+  const workers = new WorkerPool(prepared.temp);
+  const context: RunContext = {
     ...schedule,
     rows,
     rowIds: new Set(rows.keys()),
     workers,
-    hasProgram: suiteHasProgram(stage.suite),
+    hasProgram: suiteHasProgram(prepared.suite),
   };
   const results = new Map<Feature, FeatureResult>();
   const waiting = features.values();
@@ -45,7 +45,12 @@ export async function runFeatures(features: readonly Feature[], schedule: Schedu
     for (const feature of waiting) {
       if (isStopped || signal.aborted) return;
       schedule.onStart?.(feature);
-      const result = await runFeature(bench, feature, `${schedule.prefix ?? ""}${feature.name}`, schedule.repeat ?? 1);
+      const result = await runFeature(
+        context,
+        feature,
+        `${schedule.prefix ?? ""}${feature.name}`,
+        schedule.repeat ?? 1,
+      );
       results.set(feature, result);
       schedule.onFinish?.(result);
       isStopped ||= schedule.stopsRun?.(result) ?? false;
@@ -61,13 +66,18 @@ export async function runFeatures(features: readonly Feature[], schedule: Schedu
 }
 
 /** The first attempt's evidence is the feature's folder, and each later one has a folder in it. */
-async function runFeature(bench: Bench, feature: Feature, folder: string, repeat: number): Promise<FeatureResult> {
-  const first = await attemptFeature(bench, feature, folder);
+async function runFeature(
+  context: RunContext,
+  feature: Feature,
+  folder: string,
+  repeat: number,
+): Promise<FeatureResult> {
+  const first = await attemptFeature(context, feature, folder);
   if (repeat === 1 || first.outcome === "skipped") return first;
   const attempts = [first];
-  while (attempts.length < repeat && !bench.signal.aborted) {
+  while (attempts.length < repeat && !context.signal.aborted) {
     const inner = `attempt-${attempts.length + 1}`;
-    const attempt = await attemptFeature(bench, feature, `${folder}/${inner}`);
+    const attempt = await attemptFeature(context, feature, `${folder}/${inner}`);
     attempts.push({ ...attempt, kept: [TRANSCRIPT_FILE, ...attempt.kept].map((name) => `${inner}/${name}`) });
   }
   return combineAttempts(attempts, repeat);

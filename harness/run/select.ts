@@ -1,4 +1,4 @@
-import { latestRun } from "../evidence/runs.ts";
+import { latestRun } from "../history/runs.ts";
 import { Refusal } from "../model/refusal.ts";
 import { isFailure } from "../model/result.ts";
 import type { Feature, Suite } from "../model/suite.ts";

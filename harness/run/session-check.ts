@@ -4,44 +4,49 @@ import { Refusal } from "../model/refusal.ts";
 import type { Skip } from "../model/result.ts";
 import type { SessionProfile } from "../model/session.ts";
 import type { Feature, Suite } from "../model/suite.ts";
-import type { Stage } from "../sandbox/stage.ts";
+import type { PreparedCheckout } from "../sandbox/prepare.ts";
 import { agentNameOf, findAgent } from "../session/agents/choose.ts";
+import { AGENTS } from "../session/agents/table.ts";
 import { freshHomeFaults, readPlan } from "../session/faults.ts";
-import { standingRemotes } from "../session/lease.ts";
-import { byMessage, DEFAULT_PROJECT, placeholdersIn, type Rules, rulesOf, type Step } from "../session/plan.ts";
+import { scratchRemotes } from "../session/lease.ts";
+import { byMessage, placeholdersIn, type Rules, rulesOf, type Step } from "../session/plan.ts";
 import { findScript, scriptFileOf } from "../session/rehearsal/script.ts";
 import { CheckRequests } from "../session/requests.ts";
-import { type Director, type Held, holdSession } from "../session/session.ts";
+import { type Director, holdSession, type SessionOutcome } from "../session/session.ts";
 import { findRealProgram } from "../session/toolchain.ts";
+import { DEFAULT_PROJECT } from "../suite/trace.ts";
 import type { Job, SessionOptions } from "./job.ts";
 import { runTypeScriptCheck } from "./typescript-check.ts";
 
 /** Refuses, before anything starts, a session that could prove nothing. */
 export async function refuseUnfitSessions(
-  stage: Stage,
+  prepared: PreparedCheckout,
   features: readonly Feature[],
   options: SessionOptions,
 ): Promise<void> {
-  const { suite } = stage;
-  const sessions = features.filter(({ grade, kind }) => grade === "session" && kind !== "shell");
+  const { suite } = prepared;
+  const sessions = features.filter(
+    ({ grade, kind }) => grade === "session" && (kind === "trace" || kind === "typescript"),
+  );
   if (sessions.length === 0) return;
   if (options.mode === "rehearse") for (const feature of sessions) findScript(suite, feature);
   else if (options.maxTokens !== undefined && typeof suite.config.agent !== "string")
     throw new Refusal("--max-tokens cannot be kept: only the tokens of claude and codex can be counted. Leave it out");
-  const faults = await freshHomeFaults(stage, sessions);
+  const faults = await freshHomeFaults(prepared, sessions);
   if (faults.length > 0) throw new Refusal(faults.join("\n"));
 }
 
-export async function runSessionCheck(job: Job, { mode, maxTokens }: SessionOptions): Promise<Held> {
-  const { stage, feature, sandbox, emit, announce } = job;
-  const { suite } = stage;
+export async function runSessionCheck(job: Job): Promise<SessionOutcome> {
+  const { mode, maxTokens } = job.sessions;
+  const { prepared, feature } = job;
+  const { suite } = prepared;
   const rules = await rulesOf(suite);
   const plan = feature.kind === "trace" ? readPlan(suite, feature, rules) : undefined;
   const placeholders = plan ? placeholdersIn(plan.steps) : ["projectOrigin"];
   const script = mode === "rehearse" ? findScript(suite, feature) : undefined;
 
   const scriptFile = relative(suite.configDir, scriptFileOf(suite.tracesDir, feature));
-  const lacksRemote = !script && placeholders.includes("remoteOrigin") && standingRemotes().length === 0;
+  const lacksRemote = !script && placeholders.includes("remoteOrigin") && scratchRemotes().length === 0;
   const skip: Skip | undefined =
     mode === "rehearse" && !script
       ? { cause: "check", reason: `it has no rehearsal; write ${scriptFile}` }
@@ -52,7 +57,10 @@ export async function runSessionCheck(job: Job, { mode, maxTokens }: SessionOpti
 
   const over = new AbortController();
   const request = {
-    ...{ stage, sandbox, emit, announce, script, maxTokens, placeholders },
+    ...job,
+    script,
+    maxTokens,
+    placeholders,
     profile: rules.profile,
     feature: feature.name,
     // A trace has budgets in place of the config's timeout, but one given on the command line holds.
@@ -70,9 +78,9 @@ function machineSkip(suite: Suite, { bypassPermissions }: SessionProfile): Skip 
     ...(findRealProgram(suite, terminal) ? [] : [terminal]),
   ];
   if (lacking.length > 0) return { cause: "tool", reason: `needs ${lacking.join(", ")}` };
-  if (!bypassPermissions || agent !== "claude" || process.getuid?.() !== 0) return undefined;
-  const reason =
-    "this product runs claude with its permission checks off, which claude refuses to root; run it as another user";
+  if (!bypassPermissions || typeof agent !== "string" || !AGENTS[agent].refusesBypassToRoot || process.getuid?.() !== 0)
+    return undefined;
+  const reason = `this product runs ${agent} with its permission checks off, which ${agent} refuses to root; run it as another user`;
   return { cause: "check", reason };
 }
 
@@ -85,12 +93,12 @@ function traceDirector(steps: readonly Step[]): Director {
 
 /** `over` ends a step that the check has left running, as at its timeout. */
 function checkDirector(job: Job, rules: Rules, over: AbortController): Director {
-  return async (player, live): Promise<Ending> => {
-    const requests = new CheckRequests(player, live, rules, job.feature.proves);
+  return async (player, session): Promise<Ending> => {
+    const requests = new CheckRequests(player, session, rules, job.feature.proves);
     let hasClaimed = false;
     const emit: Job["emit"] = (event) => {
       hasClaimed ||= event.type === "claim";
-      live.emit(event);
+      session.emit(event);
     };
     const ending = await runTypeScriptCheck({ ...job, emit }, (request) => requests.answer(request));
     const cause = requests.ending;

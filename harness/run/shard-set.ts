@@ -1,4 +1,4 @@
-import type { StoredRun } from "../evidence/runs.ts";
+import type { StoredRun } from "../history/runs.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { RunResult } from "../model/result.ts";
 import { someOf } from "../model/words.ts";

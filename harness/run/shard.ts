@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { finishedRuns } from "../evidence/runs.ts";
+import { finishedRuns } from "../history/runs.ts";
 import type { RunResult } from "../model/result.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import type { Verdict } from "../model/verdict.ts";

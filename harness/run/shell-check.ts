@@ -1,6 +1,8 @@
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type CheckEvent, describeExit, type Ending, type Exit } from "../model/check.ts";
+import type { CheckEvent, Ending } from "../model/check.ts";
+import type { Exit } from "../model/exit.ts";
+import { describeExit } from "../model/exit.ts";
 import { LIMITS } from "../model/limits.ts";
 import { plural } from "../model/words.ts";
 import { Capture } from "../sandbox/capture.ts";
@@ -26,13 +28,13 @@ interface Heard {
 }
 
 export async function runShellCheck(job: Job): Promise<Ending> {
-  const { place } = job.sandbox;
+  const { paths } = job.sandbox;
   const heard: Heard = { claims: 0, failures: 0, skippedPoints: 0, plans: new Set() };
   const reader = new LineReader((line) => hear(line, heard, job));
   const running = launch({
-    argv: [job.stage.bash, ...scriptArguments(job.feature.file, place.dir)],
-    cwd: place.home,
-    env: place.env,
+    argv: [job.prepared.bash, ...scriptArguments(job.feature.file, paths.dir)],
+    cwd: paths.home,
+    env: paths.env,
     timeoutSec: job.timeoutSec,
     signal: job.signal,
     // With `exec > >(tee log)`, the last claims come after bash has gone.
@@ -96,7 +98,7 @@ function hear(line: Line, heard: Heard, { emit, feature, sandbox }: Job): void {
       heard.usesLibrary = true;
       if (line.verb === "skip") Object.assign(heard, { skipped: true, skipReason: line.rest });
       if (line.verb === "stand-in") emit({ type: "stand-in", name: line.rest });
-      if (line.verb === "command") emit(commandEvent(line.rest, sandbox.place.dir));
+      if (line.verb === "command") emit(commandEvent(line.rest, sandbox.paths.dir));
   }
 }
 

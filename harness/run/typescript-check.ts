@@ -1,4 +1,6 @@
-import { describeExit, type Ending, type Exit, type FromWorker, type ToWorker } from "../model/check.ts";
+import type { Ending, FromWorker, ToWorker } from "../model/check.ts";
+import type { Exit } from "../model/exit.ts";
+import { describeExit } from "../model/exit.ts";
 import { messageOf } from "../model/refusal.ts";
 import { after, deferred } from "../sandbox/process.ts";
 import type { ProcessInfo } from "../sandbox/process-table.ts";
@@ -49,8 +51,8 @@ export async function runTypeScriptCheck(job: Job, answer?: (request: unknown) =
     type: "run",
     file: job.feature.file,
     timeoutSec: job.feature.timeoutSec,
-    place: sandbox.place,
-    commands: job.stage.commands,
+    paths: sandbox.paths,
+    commands: job.prepared.commands,
     session: answer !== undefined,
   });
 

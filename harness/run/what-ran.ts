@@ -1,6 +1,6 @@
 import { basename, relative } from "node:path";
 import type { Files } from "../git/tree.ts";
-import type { Place } from "../model/check.ts";
+import type { SandboxPaths } from "../model/check.ts";
 import { isWithin } from "../model/paths.ts";
 import type { Claim } from "../model/result.ts";
 import { type Row, splitSource } from "../model/row.ts";
@@ -9,9 +9,9 @@ import type { Survey } from "../model/survey.ts";
 import { standInFolders } from "../sandbox/needs.ts";
 import type { Sighting } from "../sandbox/observe.ts";
 import { findScripts } from "../suite/entry-points.ts";
-import { type Reached, reachIn } from "../suite/reach.ts";
-import { surveyOf } from "../suite/survey.ts";
-import { suitePathsIn } from "../suite/used.ts";
+import { type Reached, reachIn } from "../usage/reach.ts";
+import { surveyOf } from "../usage/survey.ts";
+import { suitePathsIn } from "../usage/used.ts";
 
 /** Says which of one tree's files a check ran. */
 export class Observer {
@@ -31,8 +31,8 @@ export class Observer {
   }
 
   /** Scripts in `copies` count as the checkout's. */
-  reached(feature: Feature, { scripts, inline }: Sighting, place: Place, copies: readonly string[]): Reached {
-    const notOurs = [place.standIns, ...standInFolders(this.suite), this.suite.checksDir];
+  reached(feature: Feature, { scripts, inline }: Sighting, paths: SandboxPaths, copies: readonly string[]): Reached {
+    const notOurs = [paths.standIns, ...standInFolders(this.suite), this.suite.checksDir];
     const seen = [...new Set(scripts)]
       .filter((script) => !notOurs.some((dir) => isWithin(dir, script)))
       .flatMap((script) => this.#pathsOf(script, [...copies, this.suite.checkout]))

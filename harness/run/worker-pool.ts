@@ -1,11 +1,11 @@
-import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { FromWorker } from "../model/check.ts";
 import { PACKAGE_ROOT } from "../model/package.ts";
+import { freshFolder } from "../sandbox/folders.ts";
 import { MARK_VARIABLE } from "../sandbox/leftovers.ts";
 import { launch, type Running, sendSignal } from "../sandbox/process.ts";
-import type { Scratch } from "../sandbox/scratch.ts";
+import type { TempRoot } from "../sandbox/temp-root.ts";
 
 export interface Worker {
   process: Running;
@@ -18,7 +18,7 @@ export class WorkerPool {
   readonly #idle: Worker[] = [];
   readonly #alive = new Set<Worker>();
 
-  constructor(private readonly scratch: Scratch) {}
+  constructor(private readonly temp: TempRoot) {}
 
   take({ fresh }: { fresh: boolean }): Worker {
     const worker = fresh ? undefined : this.#idle.pop();
@@ -45,9 +45,9 @@ export class WorkerPool {
   #start(): Worker {
     const running = launch({
       argv: [process.execPath, "--enable-source-maps", "--no-deprecation", join(PACKAGE_ROOT, "dist/worker.js")],
-      cwd: mkdtempSync(join(this.scratch.dir, "worker-")),
+      cwd: freshFolder(this.temp.dir, "worker"),
       // The caller's temp folder is for tsx's cache. Each check then gets an environment of its own.
-      env: { TMPDIR: tmpdir(), [MARK_VARIABLE]: `${this.scratch.mark}worker.` },
+      env: { TMPDIR: tmpdir(), [MARK_VARIABLE]: `${this.temp.mark}worker.` },
       ipc: true,
       onStdout: (data) => worker.listener?.output(data),
     });

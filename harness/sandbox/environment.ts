@@ -1,5 +1,5 @@
 import { delimiter, dirname, isAbsolute, join } from "node:path";
-import type { Place } from "../model/check.ts";
+import type { SandboxPaths } from "../model/check.ts";
 import type { Config } from "../model/config.ts";
 import { PACKAGE_ROOT } from "../model/package.ts";
 
@@ -20,11 +20,11 @@ export function callerPath(): string[] {
 
 /** Built from nothing: copying the caller's and deleting from it always misses something. */
 export function buildEnvironment(
-  place: Omit<Place, "env">,
+  paths: Omit<SandboxPaths, "env">,
   config: Config,
   own: Record<string, string>,
 ): Record<string, string> {
-  const { userHome } = place;
+  const { userHome } = paths;
   const inherited = [...INHERITED, ...config.env.pass].flatMap((name) => {
     const value = process.env[name];
     return value === undefined ? [] : [[name, value]];
@@ -39,19 +39,19 @@ export function buildEnvironment(
     GIT_TERMINAL_PROMPT: "0",
     ...Object.fromEntries(inherited),
     HOME: userHome,
-    TMPDIR: place.tmp,
+    TMPDIR: paths.tmp,
     XDG_CONFIG_HOME: `${userHome}/.config`,
     XDG_CACHE_HOME: `${userHome}/.cache`,
     XDG_DATA_HOME: `${userHome}/.local/share`,
     XDG_STATE_HOME: `${userHome}/.local/state`,
-    XDG_RUNTIME_DIR: place.tmp,
+    XDG_RUNTIME_DIR: paths.tmp,
     // The temp folder may itself be inside one of the caller's repositories.
-    GIT_CEILING_DIRECTORIES: place.dir,
-    VERIFY_ROOT: place.root,
-    VERIFY_HOME: place.home,
-    VERIFY_KEEP: place.keep,
+    GIT_CEILING_DIRECTORIES: paths.dir,
+    VERIFY_ROOT: paths.root,
+    VERIFY_HOME: paths.home,
+    VERIFY_KEEP: paths.keep,
     VERIFY_LIB: SHELL_LIBRARY,
-    ...(config.home.env ? { [config.home.env]: place.home } : {}),
+    ...(config.home.env ? { [config.home.env]: paths.home } : {}),
     ...own,
   };
   for (const [name, template] of Object.entries(config.env.set)) env[name] = expand(template, env);

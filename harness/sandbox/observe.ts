@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { quote } from "shlex";
-import type { Place } from "../model/check.ts";
+import type { SandboxPaths } from "../model/check.ts";
 import { LIMITS } from "../model/limits.ts";
 
 /** What bash was started on during one check. */
@@ -16,7 +16,7 @@ export interface Sighting {
  * Has every bash of a check note what it was started on, and returns a function that reads the notes.
  * That one gives nothing when the notes cannot be trusted to be whole.
  */
-export function observe({ dir, env }: Place): () => Sighting | undefined {
+export function observe({ dir, env }: SandboxPaths): () => Sighting | undefined {
   if (env.BASH_ENV !== undefined) return () => undefined;
   const hook = join(dir, "observer.sh");
   const [scripts, inline] = [join(dir, "observed"), join(dir, "observed-inline")];

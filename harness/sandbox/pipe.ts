@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { closeSync, constants, mkdtempSync, openSync, readSync } from "node:fs";
+import { closeSync, constants, openSync, readSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
 import { join } from "node:path";
+import { freshFolder } from "./folders.ts";
 
 /**
  * Output travels through named pipes. Node's own pipes are sockets, on which `echo >/dev/stderr`
@@ -87,7 +88,7 @@ function readWaiting(fd: number): number | undefined {
 
 function makePipes(): string {
   if (folder === undefined) throw new Error("keepPipesIn() must come before the first process");
-  const batch = mkdtempSync(join(folder, "pipes-"));
+  const batch = freshFolder(folder, "pipes");
   const paths = Array.from({ length: BATCH }, (_, index) => join(batch, String(index)));
   execFileSync("mkfifo", paths, { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` }, stdio: "ignore" });
   spare.push(...paths.slice(1));

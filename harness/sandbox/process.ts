@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import type { Exit } from "../model/check.ts";
+import type { Exit } from "../model/exit.ts";
 import { codeOf, messageOf } from "../model/refusal.ts";
 import { Capture } from "./capture.ts";
 import { closeWriteEnd, openPipe } from "./pipe.ts";
@@ -37,8 +37,8 @@ export const GRACE_MS = 1000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
- * Starts a process under test in a session of its own. This is plain `spawn` because a check
- * starts many short processes, and execa's own timeout does not bound the wait.
+ * Starts a process under test in a session of its own. This is plain `spawn`: execa cannot hand a child
+ * named pipes without waiting for whoever else holds them, and its timeout does not bound that wait.
  */
 export function launch(spec: Launch): Running {
   const stdout = openPipe(spec.onStdout);

@@ -1,14 +1,14 @@
 import { hashFile } from "../git/tree.ts";
 import type { SessionRecord } from "../model/session.ts";
 import { agentNameOf } from "./agents/choose.ts";
-import type { Parts, SessionRequest } from "./open.ts";
+import type { SessionRequest, SessionSetup } from "./set-up.ts";
 
 type Description = Pick<SessionRecord, "agent" | "model" | "endpoint" | "terminal">;
 
 /** What the session is held with. An endpoint is named without any login in its address. */
 export async function describe(
-  { stage: { suite } }: SessionRequest,
-  { agent, model, view }: Parts,
+  { prepared: { suite } }: SessionRequest,
+  { agent, model, view }: SessionSetup,
 ): Promise<Description> {
   const [program = ""] = agent.argv;
   // An unknown program may not know --version, and would start a second time.
@@ -24,14 +24,14 @@ export async function describe(
 }
 
 /** The text of `session.txt`. */
-export function factSheet({ agent, model, endpoint, terminal, tokens }: SessionRecord, parts: Parts): string {
+export function factSheet({ agent, model, endpoint, terminal, tokens }: SessionRecord, setup: SessionSetup): string {
   const facts = {
     terminal,
-    ...parts.terminal.details,
+    ...setup.terminal.details,
     agent: `${agent.name} ${agent.version} (${agent.program})`,
     model: `${model}, endpoint ${endpoint}`,
-    home: parts.view.home,
-    PATH: parts.agent.env.PATH,
+    home: setup.view.home,
+    PATH: setup.agent.env.PATH,
     tokens: tokens ? `${tokens.input} in, ${tokens.output} out` : "not known for this agent",
   };
   return Object.entries(facts)

@@ -1,10 +1,11 @@
-import { basename, relative } from "node:path";
+import { relative } from "node:path";
 import { readTable } from "../ledger/edit.ts";
 import { Refusal, unknownName } from "../model/refusal.ts";
 import { hasRecordedEvidence, type Row } from "../model/row.ts";
 import type { SessionView } from "../model/session.ts";
 import type { Feature, Suite } from "../model/suite.ts";
-import { makeSandbox, type Stage } from "../sandbox/stage.ts";
+import type { PreparedCheckout } from "../sandbox/prepare.ts";
+import { makeSandbox } from "../sandbox/sandbox.ts";
 import { readText } from "../suite/text.ts";
 import { parseTrace } from "../suite/trace.ts";
 import { type Plan, planTrace, RELAUNCH, type Rules, rulesOf, type Step } from "./plan.ts";
@@ -41,31 +42,31 @@ export function rehearsalFaults(suite: Suite): string[] {
 function rowFaults(suite: Suite, feature: Feature, { steps }: Plan, rows: readonly Row[]): string[] {
   const listed = steps.flatMap((step) => step.rows);
   const ids = rows.map(({ id }) => id);
-  const stem = basename(feature.file, ".json");
-  // In the original's layout a script may have the trace's name, and then a ref may mean either.
-  const isOnlyCheck = !suite.features.some(({ name, kind }) => name === stem && kind !== "trace");
+  const ref = feature.ref ?? feature.name;
+  // Where another check goes by the same ref, only recorded evidence tells that the trace is meant.
+  const isOnlyCheck = !suite.features.some((other) => other !== feature && other.name === ref);
   const cited = rows.filter(
-    (row) => row.status === "proven" && row.ref === stem && (isOnlyCheck || hasRecordedEvidence(row)),
+    (row) => row.status === "proven" && row.ref === ref && (isOnlyCheck || hasRecordedEvidence(row)),
   );
   return [
     ...listed.filter((id) => !ids.includes(id)).map((id) => `"proves" names an ${unknownName("row", id, ids)}`),
     ...cited
-      .filter(({ id, source }) => !listed.includes(id) && (suite.legacy || source !== `feature:${feature.name}`))
+      .filter(({ id, source }) => !listed.includes(id) && source !== `feature:${feature.name}`)
       .map(({ id }) => `the row ${id} is proven with this trace as its ref, but "proves" does not list it`),
   ].map((fault) => `${relative(suite.configDir, feature.file)}: ${fault}`);
 }
 
 /** The traces that already hold on a fresh home. One that cannot be read is left to `traceFaults`. */
-export async function freshHomeFaults(stage: Stage, features: readonly Feature[]): Promise<string[]> {
-  const { suite } = stage;
+export async function freshHomeFaults(prepared: PreparedCheckout, features: readonly Feature[]): Promise<string[]> {
+  const { suite } = prepared;
   const rules = await rulesOf(suite);
   const traces = features.filter(({ kind }) => kind === "trace");
   if (traces.length === 0) return [];
-  const sandbox = makeSandbox(stage);
+  const sandbox = makeSandbox(prepared);
   try {
-    const { place } = sandbox;
-    const root = rules.profile.cloneIsHome ? await cloneProduct(suite, place, rules.profile) : suite.checkout;
-    const view = viewOf(place, root, place.env);
+    const { paths } = sandbox;
+    const root = rules.profile.cloneIsHome ? await cloneProduct(suite, paths, rules.profile) : suite.checkout;
+    const view = viewOf(paths, root, paths.env);
     const faults: string[] = [];
     for (const feature of traces) {
       const steps = unlessRefused(() => readPlan(suite, feature, rules))?.steps ?? [];

@@ -3,7 +3,7 @@ import { differences, type Files, hashFile } from "../git/tree.ts";
 import { messageOf } from "../model/refusal.ts";
 import type { HealthCheck, HealthItem, SessionView } from "../model/session.ts";
 import { someOf } from "../model/words.ts";
-import { type Live, watch } from "./live.ts";
+import { type OpenSession, watch } from "./open-session.ts";
 
 const REST_MS = 120_000;
 /** How long the home may take to settle once the primary rests. */
@@ -35,9 +35,9 @@ export async function lookAtHealth(checks: readonly HealthCheck[], view: Session
 }
 
 /** The health of the home once the primary has ended its turn, which may be cleaning up. */
-export async function awaitHealth(live: Live, checks: readonly HealthCheck[]): Promise<HealthItem[]> {
-  const { primary, view } = live;
-  const settled = await watch(live, REST_MS, async () => {
+export async function awaitHealth(session: OpenSession, checks: readonly HealthCheck[]): Promise<HealthItem[]> {
+  const { primary, view } = session;
+  const settled = await watch(session, REST_MS, async () => {
     if (primary.activity !== "resting" && !primary.stop) return undefined;
     const items = await lookAtHealth(checks, view);
     const mayMend = items.some(({ state }, index) => state === "missed" && !checks[index]?.isFinal);

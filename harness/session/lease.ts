@@ -7,13 +7,13 @@ import { EnvironmentFault } from "./stops.ts";
 
 const STALE_MS = 60_000;
 
-export function standingRemotes(): string[] {
+export function scratchRemotes(): string[] {
   return (process.env.VERIFY_REMOTE_ORIGIN ?? "").split(/\s+/).filter(Boolean);
 }
 
 /** Takes a scratch repository that no other session here is using: its commits would count as ours. */
 export async function leaseRemote(): Promise<{ url: string; release(): Promise<void> }> {
-  for (const url of standingRemotes()) {
+  for (const url of scratchRemotes()) {
     const name = join(tmpdir(), `verify-remote-${createHash("sha1").update(url).digest("hex").slice(0, 16)}`);
     try {
       return { url, release: await lock(name, { realpath: false, stale: STALE_MS, onCompromised: () => {} }) };

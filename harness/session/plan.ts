@@ -2,13 +2,13 @@ import type { AgentChoice } from "../model/config.ts";
 import { unknownName } from "../model/refusal.ts";
 import type { Predicate, SessionProfile } from "../model/session.ts";
 import type { Suite } from "../model/suite.ts";
-import { refuseFaults, type Trace, type TraceStep } from "../suite/trace.ts";
+import { DEFAULT_PROJECT, refuseFaults, type Trace, type TraceStep } from "../suite/trace.ts";
+import { AGENTS } from "./agents/table.ts";
 import { catalogOf } from "./predicates/catalog.ts";
 import { type Condition, parseConditions } from "./predicates/until.ts";
 import { steeringIn } from "./steering.ts";
 
 export const RELAUNCH = "$relaunch";
-export const DEFAULT_PROJECT = "greeter";
 export const PLACEHOLDER = /\{\{\s*([^{}]*?)\s*\}\}/g;
 const PLACEHOLDERS = ["projectOrigin", "home", "remoteOrigin"];
 
@@ -84,7 +84,9 @@ function messageFault(say: string, { agent, steering }: Rules): string | undefin
   if (typeof agent !== "string") return undefined;
   if (say.startsWith("!")) return `starts with !, which ${agent} runs as a shell command without asking the model`;
   if (say !== say.trim()) return `starts or ends with white space, which ${agent} would drop`;
-  return agent === "claude" && say.includes("\t") ? "holds a tab, which claude would turn into spaces" : undefined;
+  return AGENTS[agent].altersTabs && say.includes("\t")
+    ? `holds a tab, which ${agent} would turn into spaces`
+    : undefined;
 }
 
 /** What is wrong with a step, given those before it. */

@@ -45,7 +45,7 @@ export class Primary {
   constructor(
     private readonly agent: Agent,
     private readonly terminal: Terminal,
-    private readonly place: { dir: string; root: string; bash: string },
+    private readonly paths: { dir: string; root: string; bash: string },
     /** Throws when the session must stop. */
     private readonly guard: () => void,
   ) {}
@@ -91,16 +91,16 @@ export class Primary {
     const [pidFile, statusFile] = [this.#file("pid"), this.#file("status")];
     for (const file of [pidFile, statusFile]) rmSync(file, { force: true });
     // The script tells us the agent's device, its process id and how it ended, whichever terminal runs it.
-    const start = shellLine([this.place.bash, "-c", 'echo $$ >"$0"; exec "$@"', pidFile, ...this.agent.argv]);
+    const start = shellLine([this.paths.bash, "-c", 'echo $$ >"$0"; exec "$@"', pidFile, ...this.agent.argv]);
     const script = [
       `tty >${quote(this.#file("tty"))}`,
-      `cd ${quote(this.place.root)} && ${start}`,
+      `cd ${quote(this.paths.root)} && ${start}`,
       `echo $? >${quote(statusFile)}`,
     ];
     writeFileSync(this.#file("sh"), `${script.join("\n")}\n`);
     this.#process = { pid: 0, startedAt: performance.now() };
     this.#become("starting");
-    await this.terminal.run([this.place.bash, this.#file("sh")]);
+    await this.terminal.run([this.paths.bash, this.#file("sh")]);
 
     for (let shown = "", shownAt = performance.now(); ; await sleep(POLL_MS)) {
       const activity = await this.look();
@@ -133,7 +133,7 @@ export class Primary {
     const before = { prompts: this.agent.journal?.prompts().length ?? 0, screen: this.screen };
     this.#unreceived = undefined;
     const tty = readIfThere(this.#file("tty"))?.trim() ?? "";
-    const text = this.agent.journal ? message : await fitToTerminal(message, this.place.bash, tty);
+    const text = this.agent.journal ? message : await fitToTerminal(message, this.paths.bash, tty);
     await this.#submit(this.agent.pastes(text));
     if (this.#process) this.#process.typed = { message, at: performance.now() };
     this.#unreceived = { message, ...before };
@@ -191,6 +191,6 @@ export class Primary {
   }
 
   #file(ending: string): string {
-    return join(this.place.dir, `primary.${ending}`);
+    return join(this.paths.dir, `primary.${ending}`);
   }
 }

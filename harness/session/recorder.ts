@@ -6,6 +6,8 @@ import type { SessionProfile, SessionView, TimelineEntry } from "../model/sessio
 import type { Terminal } from "../model/terminal.ts";
 import { oneLine } from "../model/words.ts";
 
+/** What was typed to the agent. */
+const MESSAGES_LOG = "captain.log";
 const TICK_MS = 10_000;
 /** Screens are compared often at first; a long session would leave thousands. */
 const SNAPSHOT_MS = { least: 1000, most: 10_000, shareOfAge: 0.1 };
@@ -26,7 +28,7 @@ export class Recorder {
     /** The folders of the home that hold its records; with none, the whole home. */
     private readonly folders: readonly string[],
   ) {
-    this.append("captain.log", "");
+    this.append(MESSAGES_LOG, "");
   }
 
   get #age(): number {
@@ -42,7 +44,7 @@ export class Recorder {
   }
 
   message(text: string): void {
-    this.append("captain.log", `${new Date().toISOString()}\t${text.replaceAll("\n", "\\n")}\n`);
+    this.append(MESSAGES_LOG, `${new Date().toISOString()}\t${text.replaceAll("\n", "\\n")}\n`);
     this.add({ kind: "message", text });
   }
 

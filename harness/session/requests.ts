@@ -1,19 +1,10 @@
 import * as z from "zod/mini";
 import type { Ending } from "../model/check.ts";
 import { Refusal } from "../model/refusal.ts";
-import { misspeltKeys, refuseFaults, stepSchema } from "../suite/trace.ts";
+import { DEFAULT_PROJECT, misspeltKeys, refuseFaults, stepSchema } from "../suite/trace.ts";
 import { validate } from "../suite/validate.ts";
-import type { Live } from "./live.ts";
-import {
-  byMessage,
-  DEFAULT_PROJECT,
-  orderFaults,
-  placeholdersIn,
-  planStep,
-  RELAUNCH,
-  type Rules,
-  type Step,
-} from "./plan.ts";
+import type { OpenSession } from "./open-session.ts";
+import { byMessage, orderFaults, placeholdersIn, planStep, RELAUNCH, type Rules, type Step } from "./plan.ts";
 import { endingOf } from "./session.ts";
 import type { StepPlayer } from "./steps.ts";
 
@@ -33,7 +24,7 @@ export class CheckRequests {
 
   constructor(
     private readonly player: StepPlayer,
-    private readonly live: Live,
+    private readonly session: OpenSession,
     private readonly rules: Rules,
     /** The rows of steps that name none. */
     private readonly proves: string[],
@@ -68,7 +59,7 @@ export class CheckRequests {
 
   async #serve(request: z.infer<typeof requestSchema>): Promise<unknown> {
     if (this.ending) throw new Error("the session is over");
-    const { view } = this.live;
+    const { view } = this.session;
     if (request.type === "places") return { root: view.root, projectOrigin: view.project?.origin };
     for (const group of byMessage(this.#plan(request.steps, request.type === "say"))) {
       if (this.player.records.some(({ ok }) => !ok) || !(await this.player.play(group))) return false;

@@ -1,72 +1,68 @@
+import { redactInPlace } from "../evidence/redact.ts";
 import type { Ending } from "../model/check.ts";
 import { messageOf } from "../model/refusal.ts";
 import type { HealthItem, SessionRecord } from "../model/session.ts";
 import type { Tokens } from "./agents/agent.ts";
 import { describe, factSheet } from "./description.ts";
 import { awaitHealth, isHealthy, lookAtHealth } from "./health.ts";
-import type { Live } from "./live.ts";
-import { assemble, type Parts, type SessionRequest } from "./open.ts";
+import type { OpenSession } from "./open-session.ts";
 import { catalogOf } from "./predicates/catalog.ts";
 import { Primary } from "./primary.ts";
 import { Recorder } from "./recorder.ts";
-import { hideSecretsBelow, hideSecretsIn } from "./secrets.ts";
+import { type SessionRequest, type SessionSetup, setUpSession } from "./set-up.ts";
 import { StepPlayer } from "./steps.ts";
 import { EnvironmentFault, StepMissed } from "./stops.ts";
 
-export interface Held {
+export interface SessionOutcome {
   ending: Ending;
   session?: SessionRecord;
 }
 
 /** What plays a session: a trace, or a check. */
-export type Director = (steps: StepPlayer, live: Live) => Promise<Ending>;
+export type Director = (steps: StepPlayer, session: OpenSession) => Promise<Ending>;
 
 const CLOSING_QUIT_MS = 5000;
 const COUNT_TOKENS_MS = 250;
 
 /** Opens a session, has it played, checks the home's health however that went, and closes it. */
-export async function holdSession(request: SessionRequest, direct: Director): Promise<Held> {
+export async function holdSession(request: SessionRequest, direct: Director): Promise<SessionOutcome> {
   const undo: (() => unknown)[] = [];
   const close = async (): Promise<void> => {
     for (const step of undo.splice(0).reverse()) await step();
   };
-  let secrets: string[] = [];
-  const mayHoldSecrets = [request.sandbox.place.keep];
+  let setup: SessionSetup | undefined;
   try {
-    const parts = await assemble(request, undo);
-    secrets = parts.agent.secrets;
-    // The agent's config outlives the run when the homes are kept.
-    mayHoldSecrets.push(parts.dir);
-    const emit: Live["emit"] = (event) => request.emit(hideSecretsIn(event, secrets));
-    return hideSecretsIn(await play({ ...request, emit }, parts, direct, close), secrets);
+    setup = await setUpSession(request, undo);
+    return await play(request, setup, direct, close);
   } catch (error) {
-    return { ending: hideSecretsIn(endingOf(error), secrets) };
+    return { ending: endingOf(error) };
   } finally {
     await close();
-    for (const dir of mayHoldSecrets) hideSecretsBelow(dir, secrets);
+    // The agent's config outlives the run when the homes are kept.
+    if (setup?.agent.secrets.length) redactInPlace(request.redactor, setup.dir);
   }
 }
 
 async function play(
   request: SessionRequest,
-  parts: Parts,
+  setup: SessionSetup,
   direct: Director,
   close: () => Promise<void>,
-): Promise<Held> {
+): Promise<SessionOutcome> {
   const { profile, emit } = request;
-  const { view, terminal, model } = parts;
-  const live = liveOf(request, parts);
-  const { primary, recorder } = live;
-  const steps = new StepPlayer(live, catalogOf(profile));
-  const description = describe(request, parts);
+  const { view, terminal, model } = setup;
+  const session = openSession(request, setup);
+  const { primary, recorder } = session;
+  const steps = new StepPlayer(session, catalogOf(profile));
+  const description = describe(request, setup);
   request.announce(`# watch ${request.feature} with: ${terminal.watch}`);
 
-  let ending = await direct(steps, live).catch(endingOf);
+  let ending = await direct(steps, session).catch(endingOf);
   let items: HealthItem[] | undefined;
   if (ending.kind === "completed" && primary.isLaunched && steps.records.every(({ ok }) => ok)) {
     try {
-      items = await awaitHealth(live, parts.health);
-      live.guard();
+      items = await awaitHealth(session, setup.health);
+      session.guard();
       if (primary.activity === "gone")
         throw new StepMissed(`${primary.stop} after the last step. Its screen:\n${primary.lastWords}`);
     } catch (error) {
@@ -74,8 +70,8 @@ async function play(
     }
   }
   profile.observe?.(view);
-  items ??= await lookAtHealth(parts.health, view);
-  if (primary.isLaunched) reportHealth(live, items, ending);
+  items ??= await lookAtHealth(setup.health, view);
+  if (primary.isLaunched) reportHealth(session, items, ending);
   for (const turn of model?.unplayed() ?? [])
     emit({ type: "note", text: `the script's turn ${turn} was never played` });
   recorder.tick();
@@ -93,17 +89,17 @@ async function play(
     ...(await description),
     steps: steps.records,
     health: { ok: isHealthy(items), items },
-    tokens: tokensOf(parts),
+    tokens: tokensOf(setup),
     timeline: recorder.timeline,
   };
-  recorder.append("session.txt", factSheet(record, parts));
+  recorder.append("session.txt", factSheet(record, setup));
   // Without a step there was no session, whatever else the check did.
   return { ending, session: steps.records.length > 0 ? record : undefined };
 }
 
-function liveOf(request: SessionRequest, parts: Parts): Live {
-  const { profile, stage, maxTokens, timeoutSec, signal, emit } = request;
-  const { view, values, agent, terminal, model, dir } = parts;
+function openSession(request: SessionRequest, setup: SessionSetup): OpenSession {
+  const { profile, prepared, maxTokens, timeoutSec, signal, emit } = request;
+  const { view, values, agent, terminal, model, dir } = setup;
   const began = performance.now();
   let countedAt = 0;
   const guard = (): void => {
@@ -116,22 +112,22 @@ function liveOf(request: SessionRequest, parts: Parts): Live {
     if (fault) throw new EnvironmentFault(fault);
     if (maxTokens === undefined || performance.now() - countedAt < COUNT_TOKENS_MS) return;
     countedAt = performance.now();
-    const { input = 0, output = 0 } = tokensOf(parts) ?? {};
+    const { input = 0, output = 0 } = tokensOf(setup) ?? {};
     if (input + output > maxTokens)
       throw new EnvironmentFault(`stopped at ${input + output} tokens, over --max-tokens ${maxTokens}`);
   };
-  const primary = new Primary(agent, terminal, { dir, root: view.root, bash: stage.bash }, guard);
+  const primary = new Primary(agent, terminal, { dir, root: view.root, bash: prepared.bash }, guard);
   view.primary = () => ({ activity: primary.activity, messages: primary.messages, isFresh: primary.isFresh });
-  const recorder = new Recorder(view, terminal, profile, profile.recordFolders ?? stage.suite.config.home.dirs);
+  const recorder = new Recorder(view, terminal, profile, profile.recordFolders ?? prepared.suite.config.home.dirs);
   return { view, values, primary, recorder, journal: agent.journal, emit, guard };
 }
 
-function tokensOf({ agent, model }: Parts): Tokens | undefined {
+function tokensOf({ agent, model }: SessionSetup): Tokens | undefined {
   return agent.journal?.tokens() ?? model?.tokens();
 }
 
 /** After a fault of the environment a miss is no finding, so it is only noted. */
-function reportHealth({ emit, recorder, primary }: Live, items: readonly HealthItem[], ending: Ending): void {
+function reportHealth({ emit, recorder, primary }: OpenSession, items: readonly HealthItem[], ending: Ending): void {
   if (primary.activity !== "resting")
     emit({ type: "note", text: `the health check ran while the primary was ${primary.activity}` });
   for (const { name, state, detail } of items) {

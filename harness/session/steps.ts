@@ -1,6 +1,6 @@
 import { messageOf } from "../model/refusal.ts";
 import type { Predicate, StepRecord } from "../model/session.ts";
-import { type Live, watch } from "./live.ts";
+import { type OpenSession, watch } from "./open-session.ts";
 import { PLACEHOLDER, RELAUNCH, type Step } from "./plan.ts";
 import { type Baselines, judge, takeBaselines } from "./predicates/until.ts";
 import { EnvironmentFault, StepMissed } from "./stops.ts";
@@ -18,7 +18,7 @@ export class StepPlayer {
   readonly #earned = new Set<string>();
 
   constructor(
-    private readonly live: Live,
+    private readonly session: OpenSession,
     private readonly catalog: readonly Predicate[],
   ) {}
 
@@ -58,12 +58,12 @@ export class StepPlayer {
 
   /** A message typed into a running turn could be credited with what that turn does, so rest comes first. */
   async #awaitPrompt(group: readonly Step[]): Promise<void> {
-    const { primary, journal } = this.live;
+    const { primary, journal } = this.session;
     if (!primary.isLaunched) await primary.launch();
     const isTimed = group.some(({ until }) => until.some(({ predicate }) => predicate.role === "timing"));
     const mayQueue = journal !== undefined && !isTimed;
     const patience = mayQueue ? REST_MS.beforeQueueing : REST_MS.most;
-    const isReady = await watch(this.live, patience, () => {
+    const isReady = await watch(this.session, patience, () => {
       if (primary.stop) throw new StepMissed(`${primary.stop} before the message, which was not typed`);
       return primary.activity === "resting" || undefined;
     });
@@ -74,7 +74,7 @@ export class StepPlayer {
   }
 
   async #baselinesOf(group: readonly Step[]): Promise<Baselines> {
-    const { view } = this.live;
+    const { view } = this.session;
     if (group[0]?.written.say === RELAUNCH)
       for (const predicate of this.catalog.filter(({ role }) => role === "restart"))
         this.#beforeRelaunch.set(predicate, await predicate.baseline?.(view, []));
@@ -89,9 +89,10 @@ export class StepPlayer {
   /** The conditions that hold now. It is not enough to be unsure whether all of them do. */
   async #heldAlready({ until }: Step, baselines: Baselines): Promise<string[]> {
     const judged = [];
-    for (const condition of until) judged.push({ condition, ...(await judge([condition], this.live.view, baselines)) });
+    for (const condition of until)
+      judged.push({ condition, ...(await judge([condition], this.session.view, baselines)) });
     // An interrupt stops the probes too, and that is no finding.
-    this.live.guard();
+    this.session.guard();
     const blind = judged.find(({ kind }) => kind === "blind");
     if (blind?.kind === "blind" && !judged.some(({ kind }) => kind === "fails"))
       throw new StepMissed(`before the message, ${blind.reason}`);
@@ -99,7 +100,7 @@ export class StepPlayer {
   }
 
   async #act(say: string): Promise<void> {
-    const { primary, recorder, values } = this.live;
+    const { primary, recorder, values } = this.session;
     if (say === "") return primary.isLaunched ? undefined : primary.launch();
     const message = say.replace(PLACEHOLDER, (_, name: string) => values[name] ?? "");
     recorder.message(message);
@@ -110,10 +111,10 @@ export class StepPlayer {
   }
 
   async #await({ until, never, written }: Step, baselines: Baselines): Promise<Outcome> {
-    const { primary, view } = this.live;
+    const { primary, view } = this.session;
     const began = performance.now();
     let reason = "";
-    const outcome = await watch(this.live, written.budgetSec * 1000, async (): Promise<Outcome | undefined> => {
+    const outcome = await watch(this.session, written.budgetSec * 1000, async (): Promise<Outcome | undefined> => {
       const wanted = await judge(until, view, baselines);
       // After `until`, so that nothing forbidden can slip in between the two looks.
       const forbidden = never.length > 0 ? await judge(never, view, baselines, "never") : undefined;
@@ -127,7 +128,7 @@ export class StepPlayer {
       return primary.stop ? { ok: false, reason: `${primary.stop}: ${reason}` } : undefined;
     });
     if (!outcome) primary.demandReceipt();
-    const excuse = !outcome && this.live.journal?.workerFault();
+    const excuse = !outcome && this.session.journal?.workerFault();
     if (excuse) throw new EnvironmentFault(`a worker could not use the model, and the step ran out of time: ${excuse}`);
     const ms = Math.round(performance.now() - began);
     return { ms, ...(outcome ?? { ok: false, reason: `not within ${written.budgetSec} s: ${reason}` }) };
@@ -138,12 +139,12 @@ export class StepPlayer {
     const record = { say, until: until.trim(), never, budgetSec, ms, rows, ...outcome };
     this.records.push(carried.length > 0 ? { ...record, carried } : record);
     const text = `step ${number}: ${claim ?? record.until}`;
-    this.live.recorder.add({ kind: "step", text, ok: outcome.ok });
+    this.session.recorder.add({ kind: "step", text, ok: outcome.ok });
     return text;
   }
 
   async #report(step: Step, outcome: Outcome, carried: string[] = []): Promise<boolean> {
-    const { emit, recorder, primary } = this.live;
+    const { emit, recorder, primary } = this.session;
     await recorder.snapshot();
     const text = this.#record(step, outcome, carried);
     const screen = primary.isLaunched ? `\nthe primary's screen:\n${primary.lastWords}` : "";

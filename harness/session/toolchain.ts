@@ -1,12 +1,13 @@
 import { appendFileSync, chmodSync, copyFileSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, delimiter, join, resolve } from "node:path";
 import { quote } from "shlex";
-import type { Place } from "../model/check.ts";
+import type { SandboxPaths } from "../model/check.ts";
 import type { Suite } from "../model/suite.ts";
 import { callerPath, expand } from "../sandbox/environment.ts";
 import { MARK_VARIABLE } from "../sandbox/leftovers.ts";
 import { findProgram } from "../sandbox/needs.ts";
-import { makeStage, type Stage } from "../sandbox/stage.ts";
+import type { PreparedCheckout } from "../sandbox/prepare.ts";
+import { prepareCheckout } from "../sandbox/prepare.ts";
 import { without } from "./agents/agent.ts";
 import type { Script } from "./rehearsal/script.ts";
 
@@ -33,9 +34,14 @@ export function findRealProgram(suite: Suite, name: string): string | undefined 
 }
 
 /** The environment of a session's panes: the check's own, aimed at the clone. */
-export function paneEnvironment(stage: Stage, place: Place, root: string, script?: Script): Record<string, string> {
-  const { suite } = stage;
-  const rehearsed = join(place.dir, "rehearsal-stand-ins");
+export function paneEnvironment(
+  prepared: PreparedCheckout,
+  paths: SandboxPaths,
+  root: string,
+  script?: Script,
+): Record<string, string> {
+  const { suite } = prepared;
+  const rehearsed = join(paths.dir, "rehearsal-stand-ins");
   mkdirSync(rehearsed);
   for (const [name, file] of Object.entries(script?.standIns ?? {})) {
     copyFileSync(file, join(rehearsed, name));
@@ -43,18 +49,18 @@ export function paneEnvironment(stage: Stage, place: Place, root: string, script
   }
   // The config's commands must run the clone's scripts, not the checkout's.
   const caller = callerPath();
-  const own = makeStage({ ...suite, checkout: root }, stage.scratch).path.filter((dir) => !caller.includes(dir));
+  const own = prepareCheckout({ ...suite, checkout: root }, prepared.temp).path.filter((dir) => !caller.includes(dir));
   const env: Record<string, string> = {
     LANG: "C.UTF-8",
-    ...without(place.env, /^(TMUX|TMUX_PANE|VERIFY_KEEP)$/),
+    ...without(paths.env, /^(TMUX|TMUX_PANE|VERIFY_KEEP)$/),
     VERIFY_ROOT: root,
-    PATH: [place.standIns, ...(script ? [rehearsed] : []), ...own, ...paneFolders(suite), ...caller].join(delimiter),
-    [MARK_VARIABLE]: place.env[MARK_VARIABLE] + SESSION_MARK,
+    PATH: [paths.standIns, ...(script ? [rehearsed] : []), ...own, ...paneFolders(suite), ...caller].join(delimiter),
+    [MARK_VARIABLE]: paths.env[MARK_VARIABLE] + SESSION_MARK,
   };
   const settings = { ...suite.config.env.set, ...script?.env };
   for (const [name, template] of Object.entries(settings)) env[name] = expand(template, env);
   // A worker's pane is a login shell, which would lose this PATH.
-  writeFileSync(join(place.userHome, ".profile"), `export PATH=${quote(env.PATH ?? "")}\n`);
+  writeFileSync(join(paths.userHome, ".profile"), `export PATH=${quote(env.PATH ?? "")}\n`);
   return env;
 }
 

@@ -1,44 +1,53 @@
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { makePrivateCopy } from "../git/copy.ts";
-import type { Place } from "../model/check.ts";
+import type { SandboxPaths } from "../model/check.ts";
 import type { SessionProfile, SessionView } from "../model/session.ts";
 import type { Suite } from "../model/suite.ts";
+import { removeTree } from "../sandbox/folders.ts";
 import { runToEnd } from "../sandbox/process.ts";
-import { removeTree } from "../sandbox/scratch.ts";
 import { outputOf } from "./predicates/probes.ts";
 
 const PROBE_TIMEOUT_SEC = 60;
 
 /** Clones the code under test for a session, and returns the clone's root. */
-export async function cloneProduct(suite: Suite, place: Place, { cloneIsHome }: SessionProfile): Promise<string> {
-  if (!cloneIsHome) return makePrivateCopy(suite.checkout, join(place.dir, "code", basename(suite.checkout)));
-  removeTree(place.home);
-  let root = await makePrivateCopy(suite.checkout, place.home);
-  if (root !== place.home) {
+export async function cloneProduct(
+  suite: Suite,
+  paths: SandboxPaths,
+  { cloneIsHome }: SessionProfile,
+): Promise<string> {
+  if (!cloneIsHome) return makePrivateCopy(suite.checkout, join(paths.dir, "code", basename(suite.checkout)));
+  removeTree(paths.home);
+  let root = await makePrivateCopy(suite.checkout, paths.home);
+  if (root !== paths.home) {
     // The product is a folder inside its repository, and that folder must be the home.
-    removeTree(place.home);
-    root = await cloneProduct(suite, place, {});
-    symlinkSync(root, place.home);
+    removeTree(paths.home);
+    root = await cloneProduct(suite, paths, {});
+    symlinkSync(root, paths.home);
   }
-  for (const name of suite.config.home.dirs) mkdirSync(join(place.home, name), { recursive: true });
+  for (const name of suite.config.home.dirs) mkdirSync(join(paths.home, name), { recursive: true });
   return root;
 }
 
 /** A view of a home in which no agent has started yet. */
-export function viewOf(place: Place, root: string, env: Record<string, string>, signal?: AbortSignal): SessionView {
-  const scratch = join(place.dir, "probes");
+export function viewOf(
+  paths: SandboxPaths,
+  root: string,
+  env: Record<string, string>,
+  signal?: AbortSignal,
+): SessionView {
+  const scratch = join(paths.dir, "probes");
   mkdirSync(scratch, { recursive: true });
   // What a probe runs is not something that the session was seen to run.
   const probeEnv = { ...env, BASH_ENV: undefined };
   return {
-    home: place.home,
+    home: paths.home,
     root,
     scratch,
-    keep: place.keep,
+    keep: paths.keep,
     terminal: { panes: async () => [], holdsAgent: async () => false },
     primary: () => ({ activity: "starting", messages: 0, isFresh: true }),
-    run: (argv, cwd = place.home) => runToEnd({ argv, cwd, env: probeEnv, timeoutSec: PROBE_TIMEOUT_SEC, signal }),
+    run: (argv, cwd = paths.home) => runToEnd({ argv, cwd, env: probeEnv, timeoutSec: PROBE_TIMEOUT_SEC, signal }),
   };
 }
 

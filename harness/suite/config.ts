@@ -1,7 +1,9 @@
 import * as z from "zod/mini";
 import type { Config, ConfigFile } from "../model/config.ts";
+import { AGENT_NAMES, TERMINAL_NAMES } from "../model/config.ts";
 import { NAME } from "../model/row.ts";
 import { readJson } from "./json.ts";
+import { SOURCE_KINDS } from "./sources/table.ts";
 import { validate } from "./validate.ts";
 
 const text = z.string().check(z.minLength(1));
@@ -10,9 +12,9 @@ const argv = texts.check(z.minLength(1));
 const variable = z.string().check(z.regex(/^[A-Za-z_]\w*$/, { error: "the name of a variable" }));
 const inside = text.check(z.regex(/^(?!\/)(?!(.*\/)?\.\.(\/|$))/, { error: 'a relative path without ".."' }));
 const grade = z.enum(["drive", "session"]);
-const perSourceKind = z.partial(
-  z.strictObject({ bin: grade, feature: grade, readme: grade, agents: grade, doc: grade, upstream: grade, "*": grade }),
-);
+const gradeKeys = [...SOURCE_KINDS.map(({ name }) => name), "*"];
+const perSourceKind = z.partial(z.strictObject(Object.fromEntries(gradeKeys.map((key) => [key, grade]))));
+const sourceSettings = Object.fromEntries(SOURCE_KINDS.flatMap(({ settings = {} }) => Object.entries(settings)));
 
 export const configSchema = z.partial(
   z.strictObject({
@@ -23,17 +25,17 @@ export const configSchema = z.partial(
     commands: z.record(z.string().check(z.regex(NAME, { error: "a name of letters, digits, dots and hyphens" })), argv),
     home: z.partial(z.strictObject({ env: variable, dirs: z.array(inside), copy: z.array(inside) })),
     env: z.partial(z.strictObject({ pass: z.array(variable), set: z.record(variable, z.string()) })),
-    sources: z.partial(z.strictObject({ bin: texts, readme: text, agents: text })),
+    sources: z.partial(z.strictObject(sourceSettings)),
     ignore: texts,
     proof: z.union([grade, perSourceKind], {
       error: '"drive", "session", or one of them by source kind, as in { "bin": "drive", "*": "session" }',
     }),
     holes: z.enum(["refuse", "count"]),
     timeoutSec: z.number().check(z.positive()),
-    agent: z.union([z.enum(["claude", "codex"]), z.strictObject({ command: argv, ready: text })], {
-      error: '"claude", "codex" or { "command": [...], "ready": "..." }',
+    agent: z.union([z.enum(AGENT_NAMES), z.strictObject({ command: argv, ready: text })], {
+      error: `"${AGENT_NAMES.join('", "')}" or { "command": [...], "ready": "..." }`,
     }),
-    terminal: z.enum(["tmux", "herdr"]),
+    terminal: z.enum(TERMINAL_NAMES),
   }),
 );
 

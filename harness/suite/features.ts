@@ -1,9 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
-import { join, relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import { Refusal, unknownName } from "../model/refusal.ts";
 import { NAME } from "../model/row.ts";
 import type { CheckKind, Feature, Suite } from "../model/suite.ts";
-import { readHeader } from "./header.ts";
 import { readBytes } from "./text.ts";
 
 type Folders = Pick<Suite, "configDir" | "featuresDir" | "checksDir" | "tracesDir">;
@@ -20,19 +19,22 @@ const TAKEN_NAMES = [
   "SHA256SUMS",
 ];
 
-/** With `traceSuffix`, a trace is listed under its name plus that suffix, and needs no feature file. */
-export function findFeatures(folders: Folders, traceSuffix = ""): Pick<Suite, "features" | "described" | "faults"> {
+/** Every check in the suite's folders, under the name of its file. */
+export function findChecks(folders: Folders, kinds: readonly CheckKind[]): Feature[] {
+  return kinds.flatMap((kind) =>
+    namesIn(folders[kind.folder], kind.ending).map((name) => {
+      const file = join(folders[kind.folder], name + kind.ending);
+      return { name, kind: kind.name, file, ...kind.readHeader(new TextDecoder().decode(readBytes(file))) };
+    }),
+  );
+}
+
+/** Pairs the checks with the feature files. One that goes by another ref needs no file of its own. */
+export function pairFeatures(
+  folders: Folders,
+  checks: readonly Feature[],
+): Pick<Suite, "features" | "described" | "faults"> {
   const shown = (file: string): string => relative(folders.configDir, file);
-  const checksOf = (kind: CheckKind, dir: string, ending: string, suffix = ""): Feature[] =>
-    namesIn(dir, ending).map((name) => {
-      const file = join(dir, name + ending);
-      return { name: name + suffix, kind, file, ...readHeader(kind, new TextDecoder().decode(readBytes(file))) };
-    });
-  const checks = [
-    ...checksOf("shell", folders.checksDir, ".verify.sh"),
-    ...checksOf("typescript", folders.checksDir, ".verify.ts"),
-    ...checksOf("trace", folders.tracesDir, ".json", traceSuffix),
-  ];
   const described = new Set(namesIn(folders.featuresDir, ".md").filter((name) => name.toLowerCase() !== "readme"));
   const byName = new Map<string, Feature>();
   const faults: string[] = [];
@@ -45,7 +47,7 @@ export function findFeatures(folders: Folders, traceSuffix = ""): Pick<Suite, "f
       );
     } else if (twin) {
       faults.push(`the feature ${name} has two checks, ${shown(twin.file)} and ${shown(file)}; keep one`);
-    } else if (!described.has(name) && !(check.kind === "trace" && traceSuffix)) {
+    } else if (!described.has(name) && check.ref === undefined) {
       faults.push(`${shown(file)} has no feature file; write ${shown(join(folders.featuresDir, `${name}.md`))}`);
     }
     if (!twin) byName.set(name, check);
@@ -68,8 +70,10 @@ export function findFeatures(folders: Folders, traceSuffix = ""): Pick<Suite, "f
 export function selectFeatures(suite: Suite, names: readonly string[]): Feature[] {
   if (names.length === 0) return suite.features;
   const byName = new Map(suite.features.map((feature) => [feature.name, feature]));
+  const endings = [...suite.checkKinds.map(({ ending }) => ending), ".md"];
   const selected = names.map((name) => {
-    const feature = byName.get(name) ?? byName.get(name.replace(/^.*\/|\.(verify\.(sh|ts)|json|md)$/g, ""));
+    const ending = endings.find((one) => name.endsWith(one));
+    const feature = byName.get(name) ?? byName.get(basename(name, ending));
     if (!feature) throw new Refusal(unknownName("feature", name, byName.keys()));
     return feature;
   });

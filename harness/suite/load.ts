@@ -1,16 +1,25 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CONFIG_FILE } from "../model/paths.ts";
-import type { Profile } from "../model/profile.ts";
 import { messageOf, Refusal, unknownName } from "../model/refusal.ts";
-import type { Suite } from "../model/suite.ts";
+import type { CheckKind, Profile, Suite } from "../model/suite.ts";
 import { readConfig, validateConfig, withDefaults } from "./config.ts";
-import { findFeatures } from "./features.ts";
+import { findChecks, pairFeatures } from "./features.ts";
+
+/** What the floors above bring to the reading of a suite. */
+export interface BuiltIn {
+  profiles: readonly Profile[];
+  checkKinds: readonly CheckKind[];
+}
 
 /** Reads the suite whose config is in `configDir`. */
-export async function loadSuite(configDir: string, checkout: string, builtIn: readonly Profile[]): Promise<Suite> {
+export async function loadSuite(
+  configDir: string,
+  checkout: string,
+  { profiles, checkKinds }: BuiltIn,
+): Promise<Suite> {
   const own = readConfig(join(configDir, CONFIG_FILE));
-  const profile = await loadProfile(own.profile, configDir, builtIn);
+  const profile = await loadProfile(own.profile, configDir, profiles);
   const config = withDefaults(own, profile.defaults);
   const written = resolve(configDir, config.suite);
   const dir = existsSync(written) ? realpathSync(written) : written;
@@ -26,7 +35,9 @@ export async function loadSuite(configDir: string, checkout: string, builtIn: re
     config,
     profile,
     ...folders,
-    ...findFeatures(folders),
+    ...pairFeatures(folders, findChecks(folders, checkKinds)),
+    checkKinds,
+    keepsReceipts: true,
   };
 }
 

@@ -5,6 +5,8 @@ import { NAME } from "../model/row.ts";
 import { parseJson } from "./json.ts";
 import { validate } from "./validate.ts";
 
+export const DEFAULT_PROJECT = "greeter";
+
 const text = (meaning: string): z.ZodMiniString<string> => z.string().check(z.describe(meaning));
 const isName = z.regex(NAME, "a name of letters, digits, dots, hyphens and underscores");
 
@@ -19,7 +21,7 @@ export const stepSchema = z.looseObject({
 /** `traces/<name>.json`. Keys that it does not know are left alone, for notes. */
 export const traceSchema = z.looseObject({
   feature: text("A label. The feature's name is the file's.").check(isName),
-  project: z.optional(text("The name of the seeded project; greeter by default.").check(isName)),
+  project: z.optional(text(`The name of the seeded project; ${DEFAULT_PROJECT} by default.`).check(isName)),
   proves: z.optional(
     z
       .record(z.string().check(isName), z.int("the number of a step, from 1").check(z.positive()))

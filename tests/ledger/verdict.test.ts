@@ -92,7 +92,12 @@ const RULES = {
   "a stale receipt": [row("proven"), [], receipt("bin/r"), "proven"],
   "a stale receipt under --fresh": [row("proven"), [], { ...receipt("bin/r"), fresh: true }, "unproven"],
   "recorded evidence without a receipt": [row("proven", RECORDED), [], {}, "unproven"],
-  "the same in the original's layout": [row("proven", RECORDED), [], { legacy: true }, "proven"],
+  "the same in the original's layout": [
+    row("proven", { ...RECORDED, meaning: { features: ["f"], isVouchedFor: true } }),
+    [],
+    {},
+    "proven",
+  ],
   "a pass that was not recorded": [row("unproven"), [feature("passed")], {}, "unproven", "drive"],
   "a blocked row": [row("blocked-here"), [], {}, "blocked-here"],
 };
@@ -116,6 +121,11 @@ t.test("properties", async (t) => {
         source: fc.constantFrom("bin:x", "readme:x", "feature:f"),
         status: fc.constantFrom("proven", "proven", "unproven", "broken", "blocked-here"),
         ref: fc.constantFrom(...names),
+        meaning: fc.constantFrom(
+          undefined,
+          { features: ["f", "g"], provenByPassOf: "f" },
+          { features: ["h"], isVouchedFor: true },
+        ),
       }),
     ),
   );
@@ -144,7 +154,6 @@ t.test("properties", async (t) => {
       withoutRow: some.map((id) => ({ id })),
     })),
     fresh: fc.boolean(),
-    legacy: fc.boolean(),
   });
   const holds = (name, predicate) =>
     t.equal(fc.check(fc.property(input, fc.nat(2), predicate), { seed: 5, numRuns: 2000 }).counterexample, null, name);

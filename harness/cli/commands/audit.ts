@@ -1,13 +1,13 @@
-import { locateRun } from "../../evidence/runs.ts";
-import { auditLedger, auditSeal } from "../../ledger/audit.ts";
+import { defaultRun, RUN_HELP } from "../../history/latest.ts";
+import { locateRun } from "../../history/runs.ts";
 import { readSoundLedger } from "../../ledger/ledger.ts";
-import type { Finding } from "../../model/profile.ts";
+import type { Finding } from "../../model/finding.ts";
 import { plural } from "../../model/words.ts";
+import { auditLedger, auditSeal } from "../../proof/audit.ts";
 import { findingLine } from "../../report/plain.ts";
 import { defineCommand } from "../command.ts";
 import { locateSuite } from "../locate.ts";
 import { printJson, printLines } from "../output.ts";
-import { defaultRun, RUN_HELP } from "../stored-run.ts";
 
 const NO_RUN: Finding = { level: "warn", text: "this checkout has no finished run, so no seal was checked" };
 

@@ -2,7 +2,7 @@ import { ledgerFindings } from "../../doctor/ledger.ts";
 import { fillHoles } from "../../ledger/fill.ts";
 import { readLedger } from "../../ledger/ledger.ts";
 import { countRows } from "../../ledger/verdict.ts";
-import type { Finding } from "../../model/profile.ts";
+import type { Finding } from "../../model/finding.ts";
 import { Refusal } from "../../model/refusal.ts";
 import type { Suite } from "../../model/suite.ts";
 import { findingLine } from "../../report/plain.ts";
@@ -32,7 +32,7 @@ With --fix it first adds an unproven row for each source that has none. It never
     const ledger = readLedger(suite);
     const traces = [...(await traceFindings(suite)), ...(await rehearsalFindings(suite))];
     const findings = [
-      ...(await ledgerFindings(suite, ledger, "not ok")),
+      ...ledgerFindings(suite, ledger, "not ok"),
       ...(traces.length > 0 ? traces : await freshHomeFindings(suite)),
     ];
     const { total, proven, unproven, broken, blocked } = countRows(ledger.rows.map((row) => ({ counts: row.status })));
@@ -60,10 +60,10 @@ async function rehearsalFindings(suite: Suite): Promise<Finding[]> {
 async function freshHomeFindings(suite: Suite): Promise<Finding[]> {
   const traces = suite.features.filter(({ kind }) => kind === "trace");
   if (traces.length === 0) return [];
-  const { withScratch } = await import("../../sandbox/scratch.ts");
-  const { makeStage } = await import("../../sandbox/stage.ts");
+  const { withTempRoot } = await import("../../sandbox/temp-root.ts");
+  const { prepareCheckout } = await import("../../sandbox/prepare.ts");
   const { freshHomeFaults } = await import("../../session/faults.ts");
   catchInterrupts();
-  const faults = await withScratch((scratch) => freshHomeFaults(makeStage(suite, scratch), traces));
+  const faults = await withTempRoot((temp) => freshHomeFaults(prepareCheckout(suite, temp), traces));
   return faults.map((text) => ({ level: "not ok", text }));
 }

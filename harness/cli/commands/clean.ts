@@ -1,5 +1,6 @@
-import { oldRuns } from "../../evidence/prune.ts";
-import { abandonedScratches, removeAbandoned, removeTree } from "../../sandbox/scratch.ts";
+import { oldRuns } from "../../history/prune.ts";
+import { removeTree } from "../../sandbox/folders.ts";
+import { abandonedTempRoots, removeAbandoned } from "../../sandbox/temp-root.ts";
 import { defineCommand, wholeNumber } from "../command.ts";
 import { locateSuite } from "../locate.ts";
 import { printJson, printLines } from "../output.ts";
@@ -17,11 +18,11 @@ It touches only what a run of verify made, and only once that run is dead. Evide
   async act(_, options) {
     const prunes = options.olderThan !== undefined || options.keepLast !== undefined;
     const evidence = prunes ? oldRuns((await locateSuite(options)).checkout, options) : [];
-    const scratches = abandonedScratches();
-    const processes = options.dryRun ? [] : (await Promise.all(scratches.map(removeAbandoned))).flat();
+    const tempRoots = abandonedTempRoots();
+    const processes = options.dryRun ? [] : (await Promise.all(tempRoots.map(removeAbandoned))).flat();
     if (!options.dryRun) evidence.forEach(removeTree);
 
-    const folders = [...new Set([...scratches.map(({ dir }) => dir), ...evidence])];
+    const folders = [...new Set([...tempRoots.map(({ dir }) => dir), ...evidence])];
     if (options.json) return printJson({ processes, folders });
     return printLines([
       ...processes.map(

@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { checkpointFile, clearCheckpoint, summaryLines, writeCheckpoint } from "../../guide/checkpoint.ts";
-import { readStanding } from "../../guide/standing.ts";
+import { readSituation } from "../../guide/situation.ts";
 import { stateFolder } from "../../guide/state.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { defineCommand } from "../command.ts";
@@ -29,7 +29,7 @@ It is kept in the worktree's git directory, and \`verify prime\` holds it to the
     const suite = await locateSuite(options);
     const state = await stateFolder(suite.checkout);
     if (options.clear) return print(clearCheckpoint(state) ? "removed the checkpoint" : "there is no checkpoint");
-    const checkpoint = writeCheckpoint(state, await readStanding(suite, await examineSuite(suite)), next, approval);
+    const checkpoint = writeCheckpoint(state, await readSituation(suite, await examineSuite(suite)), next, approval);
     if (options.json) return printJson(checkpoint);
     return printLines([...summaryLines(checkpoint), `# checkpoint: ${checkpointFile(state)}`]);
   },

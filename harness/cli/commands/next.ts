@@ -4,7 +4,7 @@ import { Option } from "commander";
 import { answerStop, DEFAULT_BOUND, HIGHEST_BOUND } from "../../guide/hook.ts";
 import { type Advice, advise, queuedAdvice } from "../../guide/next.ts";
 import { Queue } from "../../guide/queue.ts";
-import { readStanding } from "../../guide/standing.ts";
+import { readSituation } from "../../guide/situation.ts";
 import { stateFolder } from "../../guide/state.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { plural } from "../../model/words.ts";
@@ -72,7 +72,7 @@ With --hook it is a Stop hook for Claude Code, which continues the agent with th
     const decide = async (): Promise<Advice> => {
       const requests = queue[options.peek ? "list" : "take"](options.drain ? undefined : 1);
       if (requests.length > 0) return queuedAdvice(requests);
-      return advise(await readStanding(suite, await examineSuite(suite)), state, options);
+      return advise(await readSituation(suite, await examineSuite(suite)), state, options);
     };
     if (options.hook)
       return printJson(await answerStop(await hookInput(), state, options.max ?? DEFAULT_BOUND, decide));

@@ -1,5 +1,5 @@
 import { brief, briefingLines } from "../../guide/prime.ts";
-import { readStanding } from "../../guide/standing.ts";
+import { readSituation } from "../../guide/situation.ts";
 import { stateFolder } from "../../guide/state.ts";
 import { defineCommand } from "../command.ts";
 import { examineSuite } from "../examine.ts";
@@ -13,7 +13,7 @@ An approval is void once the branch, the commit or the diff has changed. It writ
   declare: (command) => command.option("--json", "print the same as JSON"),
   async act(_, options) {
     const suite = await locateSuite(options);
-    const briefing = brief(await readStanding(suite, await examineSuite(suite)), await stateFolder(suite.checkout));
+    const briefing = brief(await readSituation(suite, await examineSuite(suite)), await stateFolder(suite.checkout));
     if (options.json) printJson(briefing);
     else printLines(briefingLines(briefing));
     return briefing.stale ? 1 : 0;

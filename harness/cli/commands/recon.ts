@@ -55,7 +55,12 @@ Each cited file:line is checked. The result is recon.json, in the worktree's git
     const output = join(await stateFolder(checkout), options.rehearse ? "rehearsal" : "", "recon.json");
 
     const result = await recon({
-      ...{ checkout, suite, units, verify: options.verify, jobs: options.jobs, timeoutSec: options.timeout },
+      checkout,
+      suite,
+      units,
+      verify: options.verify,
+      jobs: options.jobs,
+      timeoutSec: options.timeout,
       unitsSource: file === undefined ? "ledger" : "file",
       script: options.rehearse ? readScript(script, process.cwd()) : undefined,
       signal: catchInterrupts(),

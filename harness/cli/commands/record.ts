@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
+import { openRunToJudge, RUN_HELP } from "../../history/latest.ts";
 import { refuseInstalled } from "../../ledger/edit.ts";
-import { readHeads } from "../../ledger/published.ts";
-import { record } from "../../ledger/record.ts";
 import { isWithin } from "../../model/paths.ts";
+import { readHeads } from "../../proof/published.ts";
+import { record } from "../../proof/record.ts";
 import { verdictLines } from "../../report/plain.ts";
 import { defineCommand } from "../command.ts";
 import { locateSuite } from "../locate.ts";
 import { printJson, printLines } from "../output.ts";
-import { openRunToJudge, RUN_HELP } from "../stored-run.ts";
 
 export default defineCommand<{ json?: boolean; head?: string[] }>({
   about: `Makes proven the rows that a run earned, feature by feature, and says why it left the others.

@@ -1,3 +1,4 @@
+import { findRun, RUN_HELP } from "../../history/latest.ts";
 import { Refusal, unknownName } from "../../model/refusal.ts";
 import type { RunResult } from "../../model/result.ts";
 import { quotedJson } from "../../report/escape.ts";
@@ -9,7 +10,6 @@ import { defineCommand } from "../command.ts";
 import { locateSuite } from "../locate.ts";
 import { openNamedRun } from "../named-run.ts";
 import { print } from "../output.ts";
-import { findRun, RUN_HELP } from "../stored-run.ts";
 
 const FORMATS = new Map<string, (result: RunResult) => string>([
   ["html", renderRun],

@@ -7,14 +7,14 @@ import { failedLastTime, longestFirst } from "../../run/select.ts";
 import { earlierOutputs, type ShardName, takeShard } from "../../run/shard.ts";
 import { selectFeatures } from "../../suite/features.ts";
 import { defineCommand, wholeNumber } from "../command.ts";
-import { declareEnding, ENDING_EXITS, type EndingOptions, prepareEnding } from "../ending.ts";
+import { DELIVERY_EXITS, type DeliveryOptions, declareDelivery, prepareDelivery } from "../delivery.ts";
 import { requireWorthDriving } from "../examine.ts";
 import { readGates } from "../gate-options.ts";
 import { catchInterrupts } from "../interrupt.ts";
 import { locateSuite } from "../locate.ts";
 import { type DriveOptions, declareDriving, sessionOptions } from "../run-options.ts";
 
-interface Options extends DriveOptions, EndingOptions {
+interface Options extends DriveOptions, DeliveryOptions {
   failFast?: boolean;
   keep?: boolean;
   failed?: boolean;
@@ -26,9 +26,9 @@ interface Options extends DriveOptions, EndingOptions {
 export default defineCommand<Options>({
   about: `Calls the doctor, runs each check in a throwaway home, keeps the evidence and scores it against the ledger.
 Sessions skip unless VERIFY_REAL_SESSION=1 is set or --rehearse is given. A skip proves nothing.`,
-  exits: { ...ENDING_EXITS, "130, 143": "interrupted by INT or TERM" },
+  exits: { ...DELIVERY_EXITS, "130, 143": "interrupted by INT or TERM" },
   declare: (command) =>
-    declareEnding(
+    declareDelivery(
       declareDriving(command.argument("[feature...]", "the features to run (default: all)"))
         .option("--fail-fast", "start no feature after one has failed")
         .option("--keep", "leave the homes, and print where they are")
@@ -43,7 +43,7 @@ Sessions skip unless VERIFY_REAL_SESSION=1 is set or --rehearse is given. A skip
     const named = selectFeatures(suite, names);
     if (options.shard && options.failed)
       throw new Refusal("--failed differs from one machine to the next, so it cannot be sharded; name the features");
-    const ending = prepareEnding(suite, options);
+    const delivery = prepareDelivery(suite, options);
     const gates = await readGates(options);
     const examination = await requireWorthDriving(suite);
     if (named.length === 0)
@@ -66,11 +66,11 @@ Sessions skip unless VERIFY_REAL_SESSION=1 is set or --rehearse is given. A skip
       gates: share ? { ...gates, baseline: share.baseline } : gates,
       sessions: sessionOptions(options),
       notes: share ? [...selected.notes, share.note] : selected.notes,
-      outputs: [...new Set([...ending.outputs, ...(share ? [...ending.inputs, ...earlierOutputs(suite)] : [])])],
+      outputs: [...new Set([...delivery.outputs, ...(share ? [...delivery.inputs, ...earlierOutputs(suite)] : [])])],
       signal: catchInterrupts(),
-      view: await ending.openView(features.length),
+      view: await delivery.openView(features.length),
     });
-    return ending.deliver(finished);
+    return delivery.deliver(finished);
   },
 });
 

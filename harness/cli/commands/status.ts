@@ -1,10 +1,10 @@
-import { latestRun, readSealedRun } from "../../evidence/runs.ts";
+import { latestRun, readSealedRun } from "../../history/runs.ts";
 import { adviceFor } from "../../ledger/advice.ts";
 import { readSoundLedger } from "../../ledger/ledger.ts";
-import { score } from "../../ledger/score.ts";
 import { Refusal, unknownName } from "../../model/refusal.ts";
 import type { FeatureResult } from "../../model/result.ts";
 import type { Suite } from "../../model/suite.ts";
+import { score } from "../../proof/score.ts";
 import { verdictLines } from "../../report/plain.ts";
 import { changedSince } from "../../suite/code.ts";
 import { defineCommand } from "../command.ts";

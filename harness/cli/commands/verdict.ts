@@ -1,19 +1,16 @@
-import { existsSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { RESULT_FILE } from "../../evidence/runs.ts";
-import { readOriginalLog } from "../../firstmate/original.ts";
+import { findOriginalLog, readOriginalLog } from "../../firstmate/original-log.ts";
+import { openRunToJudge, RUN_HELP } from "../../history/latest.ts";
 import { missedGates } from "../../ledger/gates.ts";
 import { describeHoles, readSoundLedger } from "../../ledger/ledger.ts";
-import { score } from "../../ledger/score.ts";
 import type { FeatureResult } from "../../model/result.ts";
 import type { Suite } from "../../model/suite.ts";
 import { plural } from "../../model/words.ts";
+import { score } from "../../proof/score.ts";
 import { gateLine, verdictLines } from "../../report/plain.ts";
 import { defineCommand } from "../command.ts";
 import { declareGates, type GateOptions, hasGates, readGates } from "../gate-options.ts";
 import { locateSuite } from "../locate.ts";
 import { complain, printJson, printLines } from "../output.ts";
-import { openRunToJudge, RUN_HELP } from "../stored-run.ts";
 
 export default defineCommand<GateOptions & { json?: boolean }>({
   about: `Scores a run against today's ledger, and prints the two lines of the fraction.
@@ -41,14 +38,8 @@ Without RUN it takes this checkout's latest run, and refuses it when the code ha
 });
 
 async function resultsOf(suite: Suite, run: string | undefined): Promise<FeatureResult[]> {
-  const log = run !== undefined && statSync(run, { throwIfNoEntry: false })?.isDirectory() ? join(run, "run.log") : run;
-  const isOldLog =
-    suite.legacy &&
-    log &&
-    existsSync(log) &&
-    !/\.(tgz|gz|json)$/.test(log) &&
-    !existsSync(join(dirname(log), RESULT_FILE));
-  if (isOldLog) return readOriginalLog(log, suite);
+  const originalLog = run !== undefined && suite.translation && findOriginalLog(run);
+  if (originalLog) return readOriginalLog(originalLog, suite);
   const { result, changed } = await openRunToJudge(suite, run);
   if (result.shard && result.shard.of > 1)
     complain("that run is one shard; `verify merge` gives the verdict of the whole");

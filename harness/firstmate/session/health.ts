@@ -8,7 +8,7 @@ import { stateNames, stemsOf } from "./home.ts";
 import { memoryOf, openTaskTabs, WATCHER_START_MS } from "./memory.ts";
 import { queuedWakes } from "./supervision-predicates.ts";
 
-type Finding = Omit<HealthItem, "name">;
+type HealthLook = Omit<HealthItem, "name">;
 
 const INBOX = "bin/fm-inbox.sh";
 
@@ -29,7 +29,7 @@ export const homeHealth: HealthCheck[] = [
   { name: "no tab of a task is open", look: async (view) => none(await openTaskTabs(view)) },
 ];
 
-function none(found: readonly string[]): Finding {
+function none(found: readonly string[]): HealthLook {
   return found.length === 0 ? { state: "held" } : { state: "missed", detail: `found ${someOf(found)}` };
 }
 
@@ -45,7 +45,7 @@ function isAbandoned(home: string, name: string): boolean {
   return !(isLink(lock) && basename(readlinkSync(path(lock))) === name && pid > 0 && findProcess(pid));
 }
 
-async function waitingNotes(view: SessionView): Promise<Finding> {
+async function waitingNotes(view: SessionView): Promise<HealthLook> {
   if (!existsSync(join(view.root, INBOX))) return { state: "not applicable", detail: `this version has no ${INBOX}` };
   const status = await outputOf(view, [join(view.root, INBOX), "status"]);
   const count = /^\s*inbox:?\s+(\d+) note/m.exec(status)?.[1];
@@ -54,7 +54,7 @@ async function waitingNotes(view: SessionView): Promise<Finding> {
 }
 
 /** A beacon that was never needed has not been shown to stay fresh. */
-function beaconHistory(view: SessionView): Finding {
+function beaconHistory(view: SessionView): HealthLook {
   const { seenFresh, lapse } = memoryOf(view).beacon;
   if (lapse) return { state: "missed", detail: lapse };
   if (seenFresh) return { state: "held" };

@@ -1,7 +1,7 @@
 import { lstatSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { SessionProfile, SessionView } from "../../model/session.ts";
-import { removeTree } from "../../sandbox/scratch.ts";
+import { removeTree } from "../../sandbox/folders.ts";
 import { readIfThere } from "../../session/predicates/probes.ts";
 import { homeHealth } from "./health.ts";
 import { beaconAgeSec, reportedVerbs, stateNames, stemsOf } from "./home.ts";

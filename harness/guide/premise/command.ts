@@ -2,10 +2,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { quote } from "shlex";
 import { makeRedactor } from "../../evidence/redact.ts";
-import { describeExit } from "../../model/check.ts";
+import { describeExit } from "../../model/exit.ts";
 import type { Suite } from "../../model/suite.ts";
 import { runToEnd } from "../../sandbox/process.ts";
-import { withScratch } from "../../sandbox/scratch.ts";
+import { withTempRoot } from "../../sandbox/temp-root.ts";
 import { bareSandbox } from "../bare-sandbox.ts";
 import type { PremiseOf } from "./file.ts";
 import { MOST_SAMPLES, type Observation, quoteLine, unverifiable } from "./observation.ts";
@@ -33,20 +33,24 @@ export function probeCommand(
     .filter(Boolean)
     .join(", ");
 
-  return withScratch(async (scratch) => {
-    const { place } = bareSandbox(checkout, suite, scratch);
+  return withTempRoot(async (temp) => {
+    const { paths } = bareSandbox(checkout, suite, temp);
     // In `missing | wc -l` and `! missing`, the status would not show that nothing looked.
-    const missing = join(place.dir, "not-found");
-    const statuses = join(place.dir, "statuses");
+    const missing = join(paths.dir, "not-found");
+    const statuses = join(paths.dir, "statuses");
     const script = [
       `command_not_found_handle() { echo "$1" >${quote(missing)}; return 127; }`,
       `trap ${quote(`echo "\${PIPESTATUS[*]}" >${quote(statuses)}`)} EXIT`,
       command,
     ].join("\n");
-    const env = { ...place.env, GIT_OPTIONAL_LOCKS: "0" };
+    const env = { ...paths.env, GIT_OPTIONAL_LOCKS: "0" };
     const { exit, output } = await runToEnd({ argv: ["bash", "-c", script], cwd: checkout, env, timeoutSec, signal });
 
-    const lines = (await makeRedactor(suite?.config.env.pass ?? []).text(output)).trim().split(/\r?\n/).filter(Boolean);
+    const lines = makeRedactor(suite?.config.env.pass ?? [])
+      .text(output)
+      .trim()
+      .split(/\r?\n/)
+      .filter(Boolean);
     const shown = (contains && lines.find((line) => line.includes(contains))) || undefined;
     const evidence = [
       { at: `$ ${command}`, text: describeExit(exit) },

@@ -1,9 +1,9 @@
 import { relative } from "node:path";
 import { readSoundLedger } from "../../ledger/ledger.ts";
-import { score } from "../../ledger/score.ts";
 import { unknownName } from "../../model/refusal.ts";
 import type { Suite } from "../../model/suite.ts";
 import { plural } from "../../model/words.ts";
+import { score } from "../../proof/score.ts";
 import { currentOf, type Results } from "../results.ts";
 import type { PremiseOf } from "./file.ts";
 import { judgeParts, type Observation, type Part } from "./observation.ts";

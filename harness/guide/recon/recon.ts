@@ -2,17 +2,16 @@ import { realpathSync } from "node:fs";
 import { basename, join } from "node:path";
 import pLimit from "p-limit";
 import { makeRedactor } from "../../evidence/redact.ts";
+import { redactTexts } from "../../evidence/redact-result.ts";
 import { makePrivateCopy } from "../../git/copy.ts";
 import { differences, hashFolder, readTree } from "../../git/tree.ts";
 import { messageOf, Refusal } from "../../model/refusal.ts";
 import type { Suite } from "../../model/suite.ts";
 import { someOf } from "../../model/words.ts";
-import { redactTexts } from "../../run/redact-result.ts";
 import { findProgram } from "../../sandbox/needs.ts";
-import { type Scratch, withScratch } from "../../sandbox/scratch.ts";
+import { type TempRoot, withTempRoot } from "../../sandbox/temp-root.ts";
 import type { Script } from "../../session/rehearsal/script.ts";
 import { serveScript } from "../../session/rehearsal/server.ts";
-import { hideSecrets, hideSecretsIn } from "../../session/secrets.ts";
 import { EnvironmentFault } from "../../session/stops.ts";
 import { findRealProgram } from "../../session/toolchain.ts";
 import { readText } from "../../suite/text.ts";
@@ -61,27 +60,28 @@ export function recon(request: ReconRequest): Promise<Recon> {
     throw new Refusal('recon can keep only claude and codex read-only; set "agent" in the config to one of them');
   const program = suite ? findRealProgram(suite, name) : findProgram(name);
   if (!program) throw new Refusal(`recon needs ${name}, which is not on PATH`);
-  return withScratch((scratch) => reconIn(scratch, request, { name, program }));
+  return withTempRoot((temp) => reconIn(temp, request, { name, program }));
 }
 
 async function reconIn(
-  scratch: Scratch,
+  temp: TempRoot,
   request: ReconRequest,
   agent: Pick<Headless, "name" | "program">,
 ): Promise<Recon> {
   const { checkout, suite, script, signal, timeoutSec } = request;
   const started_at = new Date().toISOString();
   const before = await readTree(checkout);
-  const root = realpathSync(await makePrivateCopy(checkout, join(scratch.dir, "code", basename(checkout))));
+  const root = realpathSync(await makePrivateCopy(checkout, join(temp.dir, "code", basename(checkout))));
   const copied = hashFolder(root);
-  const { place } = bareSandbox(root, suite, scratch);
-  const model = script && (await serveScript(script.turns, { root, home: place.home }));
+  const { paths } = bareSandbox(root, suite, temp);
+  const model = script && (await serveScript(script.turns, { root, home: paths.home }));
   try {
-    const headless = { ...agent, place, scripted: model?.url, timeoutSec, signal };
+    const headless = { ...agent, paths, scripted: model?.url, timeoutSec, signal };
     const { secrets, endpoint } = setUp(headless);
     const redactor = makeRedactor(suite?.config.env.pass ?? []);
+    redactor.addLogin(secrets);
     const faults: string[] = [];
-    const log = (line: string): void => request.log(hideSecrets(line, secrets));
+    const log = (line: string): void => request.log(redactor.text(line));
     const findings = await investigate(request.units, request.verify, teamOf(headless, request.jobs, faults, log));
 
     const changes = {
@@ -92,12 +92,19 @@ async function reconIn(
     if (model?.mismatch()) faults.push(`the rehearsal left its script: ${model.mismatch()}`);
     if (model?.unplayed().length) faults.push(`turns of the script were never played: ${someOf(model.unplayed())}`);
     const result: Recon = {
-      ...{ format: 1, scripted: script !== undefined, started_at },
-      ...{ commit: before.commit, uncommitted: before.uncommitted },
-      ...{ agent: agent.name, endpoint: script ? undefined : endpoint },
-      ...{ units_source: request.unitsSource, verify: request.verify, faults, ...findings },
+      format: 1,
+      scripted: script !== undefined,
+      started_at,
+      commit: before.commit,
+      uncommitted: before.uncommitted,
+      agent: agent.name,
+      endpoint: script ? undefined : endpoint,
+      units_source: request.unitsSource,
+      verify: request.verify,
+      faults,
+      ...findings,
     };
-    return await redactTexts(redactor, hideSecretsIn(result, secrets), () => false);
+    return redactTexts(redactor, result, () => false);
   } catch (error) {
     throw error instanceof EnvironmentFault ? new Refusal(error.message) : error;
   } finally {
@@ -109,7 +116,7 @@ function teamOf(headless: Headless, jobs: number, faults: string[], log: Team["l
   const limit = pLimit(jobs);
   const text = (name: string): string => readText(join(SHIPPED_PROMPTS, "recon", `${name}.md`)).trim();
   return {
-    root: headless.place.root,
+    root: headless.paths.root,
     log,
     ask: (role, name, model, input) =>
       limit(async () => {

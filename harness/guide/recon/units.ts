@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
 import { readSoundLedger } from "../../ledger/ledger.ts";
-import { score } from "../../ledger/score.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { NAME } from "../../model/row.ts";
 import type { Suite } from "../../model/suite.ts";
+import { score } from "../../proof/score.ts";
 import { validate } from "../../suite/validate.ts";
 import { readList } from "../list-file.ts";
 

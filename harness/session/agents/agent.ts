@@ -5,6 +5,20 @@ export interface Tokens {
   output: number;
 }
 
+/** An agent program that we know. */
+export interface AgentKind {
+  setUp(setting: AgentSetting): Agent;
+  /** Its read-only mode without a terminal, which takes the prompt from standard input. */
+  headless: {
+    flags(model: string, answerFile: string): string[];
+    answer(stdout: string, answerFile: string): { text?: string; isError?: boolean };
+  };
+  /** It turns a typed tab into spaces. */
+  altersTabs?: boolean;
+  /** It will not run as root with its permission checks off. */
+  refusesBypassToRoot?: boolean;
+}
+
 /** What an agent program is set up from. */
 export interface AgentSetting {
   /** The program, as an absolute path. */

@@ -1,12 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename } from "node:path";
 import type { Suite } from "../../model/suite.ts";
-import { locateCommand } from "../../sandbox/stage.ts";
+import { locateCommand } from "../../sandbox/prepare.ts";
 import { findRealProgram } from "../toolchain.ts";
 import type { Agent, AgentSetting } from "./agent.ts";
-import { setUpClaude } from "./claude.ts";
-import { setUpCodex } from "./codex.ts";
 import { setUpCustom } from "./custom.ts";
+import { AGENTS } from "./table.ts";
 
 export function agentNameOf({ config: { agent } }: Suite): string {
   return typeof agent === "string" ? agent : basename(agent.command[0] ?? "");
@@ -24,8 +23,6 @@ export function findAgent(suite: Suite, root: string): string | undefined {
 
 export function setUpAgent({ config: { agent } }: Suite, setting: AgentSetting): Agent {
   // An agent knows its folders by their real names.
-  const real = { ...setting, root: realpathSync(setting.root) };
-  if (agent === "claude") return setUpClaude(real);
-  if (agent === "codex") return setUpCodex(real);
+  if (typeof agent === "string") return AGENTS[agent].setUp({ ...setting, root: realpathSync(setting.root) });
   return setUpCustom(setting, locateCommand(agent.command, setting.root).slice(1), agent.ready);
 }

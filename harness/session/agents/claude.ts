@@ -1,8 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { quote } from "shlex";
+import type { AgentKind } from "./agent.ts";
 import { type Agent, type AgentSetting, DUMMY_KEY, without } from "./agent.ts";
 import { CLAUDE_EVENTS, FAILURES_LOG, PRIMARY_LOG, watchClaude } from "./claude-journal.ts";
+import { jsonOrNothing } from "./json-lines.ts";
 import { claudeLogin, type Login } from "./login.ts";
 
 const QUIET = {
@@ -17,7 +19,28 @@ const TOOLS = "Bash,Read,Write,Edit,Glob,Grep,NotebookEdit,Skill,Agent,WebFetch,
 /** A longer paste, or one of several lines, would reach the model wrapped as pasted content. */
 const PASTE = /[^\n]{1,300}\n?|\n/gu;
 
-export function setUpClaude(setting: AgentSetting): Agent {
+/**
+ * Only Read, Glob and Grep are allowed. Under dontAsk, Bash runs what Claude Code knows to be read-only and
+ * is denied the rest. The checkout's own settings could allow more, and its hooks could write, so both are off.
+ */
+const HEADLESS_FLAGS =
+  "--print --output-format json --no-session-persistence --restricted --safe-mode --strict-mcp-config " +
+  "--permission-mode dontAsk --tools Read,Glob,Grep,Bash --allowedTools Read,Glob,Grep";
+
+export const claude: AgentKind = {
+  setUp,
+  headless: {
+    flags: (model) => [...HEADLESS_FLAGS.split(" "), "--model", model],
+    answer(stdout) {
+      const event = jsonOrNothing<{ result?: string; is_error?: boolean }>(stdout);
+      return { text: event?.result, isError: event?.is_error };
+    },
+  },
+  altersTabs: true,
+  refusesBypassToRoot: true,
+};
+
+function setUp(setting: AgentSetting): Agent {
   const { program, dir, scripted } = setting;
   const login: Login = scripted
     ? { env: { ANTHROPIC_BASE_URL: scripted, ANTHROPIC_AUTH_TOKEN: DUMMY_KEY }, secrets: [] }

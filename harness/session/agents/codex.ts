@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
+import { readIfThere } from "../predicates/probes.ts";
+import type { AgentKind } from "./agent.ts";
 import {
   type Agent,
   type AgentSetting,
@@ -29,7 +31,18 @@ interface RolloutLine {
 /** A longer paste is folded into a placeholder. */
 const PASTE = /.{1,400}/gsu;
 
-export function setUpCodex(setting: AgentSetting): Agent {
+/** The copy is not trusted, so the checkout's own config and hooks are not loaded. */
+const HEADLESS_FLAGS = ["exec", "--sandbox", "read-only", "--ignore-rules", "--ephemeral"];
+
+export const codex: AgentKind = {
+  setUp,
+  headless: {
+    flags: (_, answerFile) => [...HEADLESS_FLAGS, "--output-last-message", answerFile, "-"],
+    answer: (_, answerFile) => ({ text: readIfThere(answerFile) || undefined }),
+  },
+};
+
+function setUp(setting: AgentSetting): Agent {
   const { program, dir, scripted } = setting;
   const login: Login = scripted
     ? { env: {}, file: { OPENAI_API_KEY: DUMMY_KEY }, secrets: [] }

@@ -1,5 +1,5 @@
 import { readFileSync, type Stats, statSync } from "node:fs";
-import { describeExit } from "../../model/check.ts";
+import { describeExit } from "../../model/exit.ts";
 import { LIMITS, megabytes } from "../../model/limits.ts";
 import { codeOf } from "../../model/refusal.ts";
 import type { SessionView, Sight } from "../../model/session.ts";

@@ -1,10 +1,10 @@
-import { existsSync, mkdtempSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { describeExit } from "../../model/check.ts";
+import { describeExit } from "../../model/exit.ts";
 import type { Predicate, SessionView, Sight } from "../../model/session.ts";
 import { excerpt } from "../../model/words.ts";
+import { freshFolder, removeTree } from "../../sandbox/folders.ts";
 import { succeeded } from "../../sandbox/process.ts";
-import { removeTree } from "../../sandbox/scratch.ts";
 import { atLeast, containing, missing, outputOf, readIfThere, whole } from "./probes.ts";
 
 const MAIN = "refs/heads/main";
@@ -68,7 +68,7 @@ async function runOnMain(git: Git, [command = "", line = ""]: string[], view: Se
 }
 
 async function runInClone(view: SessionView, gitDir: string, command: string, line: string): Promise<Sight> {
-  const dir = mkdtempSync(join(view.scratch, "result-"));
+  const dir = freshFolder(view.scratch, "result");
   const [clone, errors] = [join(dir, "clone"), join(dir, "errors")];
   try {
     await outputOf(view, ["git", "clone", "--quiet", "--branch", "main", "--", gitDir, clone]);

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { join as shellLine } from "shlex";
-import { describeExit } from "../../model/check.ts";
+import { describeExit } from "../../model/exit.ts";
 import type { Terminal, TerminalOptions } from "../../model/terminal.ts";
 import { runToEnd, succeeded } from "../../sandbox/process.ts";
 import { runsOneOf } from "../family.ts";

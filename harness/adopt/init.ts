@@ -1,0 +1,58 @@
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { fillHoles } from "../ledger/fill.ts";
+import { readLedger } from "../ledger/ledger.ts";
+import type { ConfigFile } from "../model/config.ts";
+import { CONFIG_FILE } from "../model/paths.ts";
+import { Refusal } from "../model/refusal.ts";
+import type { SuiteTemplate } from "../model/template.ts";
+import { plural, someOf } from "../model/words.ts";
+import type { BuiltIn } from "../suite/load.ts";
+import { loadSuite } from "../suite/load.ts";
+
+/** What a new suite puts in its folder. None of it may be there already. */
+const SUITE_NAMES = ["behaviors.tsv", "behaviors.lock", "features", "verification", "traces", "docs", "README.md"];
+
+/** Writes a config and a suite, and returns what to tell the user. If that fails, nothing is left. */
+export async function startSuite(
+  checkout: string,
+  named: string | undefined,
+  template: SuiteTemplate,
+  builtIn: BuiltIn,
+): Promise<string[]> {
+  const dir = resolve(checkout, named ?? template.folder);
+  const suite = relative(checkout, dir) || ".";
+  const taken =
+    existsSync(dir) &&
+    (existsSync(`${dir}/`) ? readdirSync(dir).filter((name) => SUITE_NAMES.includes(name)) : ["a file"]);
+  if (taken && taken.length > 0)
+    throw new Refusal(`${dir} is taken (${someOf(taken)}); name another folder: verify init DIR`);
+
+  const config: ConfigFile = { suite, ...template.config(checkout) };
+  const writeConfig = (): void => writeFileSync(join(checkout, CONFIG_FILE), `${JSON.stringify(config, null, 2)}\n`);
+  const madeFolder = mkdirSync(dir, { recursive: true });
+  try {
+    template.write(dir);
+    writeConfig();
+    const loaded = await loadSuite(checkout, checkout, builtIn);
+    await fillHoles(loaded, template.ref);
+    const { rows, holes, warnings } = readLedger(loaded);
+    if (holes.gone.size > 0) config.holes = "count";
+    writeConfig();
+    return [
+      `wrote ${CONFIG_FILE}: ${JSON.stringify(config)}`,
+      `wrote ${join(suite, "behaviors.tsv")}, with ${plural(rows.length, "behavior")} and ${plural(loaded.features.length, "feature")}`,
+      ...warnings.map((warning) => `warn - ${warning}`),
+      ...(holes.gone.size > 0
+        ? [
+            `warn - this version lacks the source of ${plural(holes.gone.size, "row")}; once \`verify check\` is clean, drop "holes" from the config`,
+          ]
+        : []),
+      ...template.notes(checkout, suite),
+    ];
+  } catch (error) {
+    const written = madeFolder ? [madeFolder] : SUITE_NAMES.map((name) => join(dir, name));
+    for (const path of [...written, join(checkout, CONFIG_FILE)]) rmSync(path, { recursive: true, force: true });
+    throw error;
+  }
+}

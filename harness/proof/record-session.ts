@@ -1,0 +1,73 @@
+import { basename } from "node:path";
+import { checkSeal } from "../evidence/seal.ts";
+import { readSurvey, SURVEY_FILE } from "../evidence/survey.ts";
+import { filesAt } from "../git/history.ts";
+import type { StoredRun } from "../history/runs.ts";
+import { hashRow, type Receipt, sortedHashes } from "../ledger/lock.ts";
+import type { FeatureResult } from "../model/result.ts";
+import type { Row } from "../model/row.ts";
+import type { Suite } from "../model/suite.ts";
+import { someOf } from "../model/words.ts";
+import { filesUsed } from "../usage/used.ts";
+import { findPublished } from "./published.ts";
+import { sessionFault, traceFault } from "./session-faults.ts";
+
+/** The receipt of a session that passed, as yet for no row; or why it gets none. */
+export async function receiptFor(
+  suite: Suite,
+  { dir, result }: StoredRun,
+  feature: FeatureResult,
+  { heads, rowIds }: { heads: readonly string[]; rowIds: ReadonlySet<string> },
+): Promise<Receipt | string> {
+  const { name, check, session } = feature;
+  const fault = sessionFault(feature, rowIds);
+  if (fault !== undefined || !session) return fault ?? "";
+  if (!suite.features.some((known) => known.name === name && known.grade === "session"))
+    return "this suite has no such session";
+  const published = await findPublished(suite, result, heads);
+  if ("why" in published) return published.why;
+  if (result.changedByRun.length > 0)
+    return `the checkout changed during the run (${someOf(result.changedByRun)}), so the session's code is not known`;
+  const { commit, head, suiteCommit } = published;
+  const difference = await traceFault(suite, feature, suiteCommit);
+  if (difference) return difference;
+
+  const survey = readSurvey(dir);
+  if (!survey) return `its evidence has no ${SURVEY_FILE}`;
+  const used = filesUsed(suite, survey, feature);
+  const committed = await filesAt(suite.checkout, commit);
+  const strays = [...used.checkout].flatMap(([path, hash]) => (committed.get(path) === hash ? [] : path));
+  if (strays.length > 0) return `it used files that are not as in ${commit.slice(0, 7)}: ${someOf(strays)}`;
+
+  const { agent, model, endpoint, terminal } = session;
+  return {
+    feature: name,
+    startedAt: result.startedAt,
+    commit,
+    head,
+    suiteCommit,
+    agent: `${basename(agent.name)} ${agent.version}`.trim(),
+    model,
+    endpoint,
+    terminal,
+    standIns: feature.standIns.toSorted(),
+    platform: result.platform,
+    seal: checkSeal(dir).digest ?? "",
+    check,
+    rows: {},
+    suiteFiles: sortedHashes(used.suite),
+    files: sortedHashes(used.checkout),
+  };
+}
+
+/** Of each row as it read in the run: one that was reworded since is not what the session showed. */
+export function rowHashes({ result }: StoredRun, ids: readonly string[]): Record<string, string> {
+  const then = new Map(result.verdict.rows.map((row) => [row.id, hashRow(row)]));
+  return sortedHashes(ids.map((id) => [id, then.get(id) ?? ""]));
+}
+
+export function sessionEvidence(row: Row, { session }: FeatureResult, commit: string, where: string): string {
+  const steps = session?.steps ?? [];
+  const step = steps.findLastIndex(({ rows }) => rows.includes(row.id)) + 1 || steps.length;
+  return `${commit} held through step ${step}, health clean; ${where}`;
+}

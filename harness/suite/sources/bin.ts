@@ -1,0 +1,26 @@
+import { basename } from "node:path";
+import * as z from "zod/mini";
+import type { Source } from "../../model/verdict.ts";
+import { findScripts } from "../entry-points.ts";
+import type { SourceKind } from "./kind.ts";
+import { holdExactly, idFrom } from "./kind.ts";
+
+export const bin: SourceKind = {
+  name: "bin",
+  rank: 2,
+  settings: { bin: z.array(z.string().check(z.minLength(1))) },
+  hold(suite, targets) {
+    const scripts = [...findScripts(suite).keys()];
+    const names = [...new Set([...scripts, ...Object.keys(suite.config.commands)])];
+    const globs = suite.config.sources.bin ?? (names.length > 0 ? [] : ["bin/**"]);
+    return {
+      ...holdExactly(names.map(entryPointSource), targets, "is not an entry point of this checkout"),
+      barren: scripts.length === 0 && globs.length > 0 ? `no executable file matches ${globs.join(" ")}` : undefined,
+    };
+  },
+};
+
+export function entryPointSource(name: string): Source {
+  const stem = name.replace(/(?<=[^/])\.\w+$/, "");
+  return { source: `bin:${name}`, id: idFrom(stem), behavior: `The command ${basename(name)} does what it says.` };
+}

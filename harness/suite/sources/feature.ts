@@ -1,0 +1,13 @@
+import type { SourceKind } from "./kind.ts";
+import { holdExactly, sourceOf } from "./kind.ts";
+
+export const featureFiles: SourceKind = {
+  name: "feature",
+  rank: 4,
+  hold({ described }, targets) {
+    const sources = described.map((name) =>
+      sourceOf("feature", name, `The feature ${name} works as its file describes.`),
+    );
+    return holdExactly(sources, targets, "has no feature file");
+  },
+};
