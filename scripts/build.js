@@ -69,6 +69,14 @@ function put(name, content, mode = 0o644) {
 mkdirSync("dist", { recursive: true });
 for (const file of modules.outputFiles) put(basename(file.path), file.text);
 put(program, source);
+// What checks load from harness/ itself belongs to the build too.
+const loaded = readdirSync("harness", { recursive: true }).filter((path) => /\.(sh|txt)$/.test(path));
+const parts = [
+  source,
+  ...modules.outputFiles.map(({ text }) => text),
+  ...loaded.sort().map((path) => readFileSync(`harness/${path}`)),
+];
+put("build.txt", `${createHash("sha256").update(parts.join("\0")).digest("hex").slice(0, 12)}\n`);
 put(`${program}.cache`, "");
 put("verify.cjs", readFileSync("harness/cli/launch.cjs", "utf8").replace("__PROGRAM__", program), 0o755);
 const fresh = [program, `${program}.cache`, ...modules.outputFiles.map((file) => basename(file.path))];

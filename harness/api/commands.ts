@@ -93,6 +93,7 @@ function startCommand({ paths, emit, running, told }: CommandContext, options: R
   const [stdout, stderr] = [new Capture(), new Capture()];
   const cwd = resolve(paths.home, options.cwd ?? ".");
   const stdin = options.input === undefined ? undefined : inputFile(paths, options.input);
+  emit({ type: "used", line: usedLine(paths, options, argv) });
   const process = launch({
     argv: [...(options.under ?? []), ...argv],
     cwd,
@@ -141,6 +142,14 @@ function inputFile(paths: SandboxPaths, input: string): number {
 
 function joinStreams(stdout: string, stderr: string): string {
   return stdout === "" || stderr === "" || stdout.endsWith("\n") ? stdout + stderr : `${stdout}\n${stderr}`;
+}
+
+/** With all that decides what it can reach: its folder, what it runs under, and whether it keeps the hook. */
+function usedLine(paths: SandboxPaths, { cwd, env, input, under = [] }: RunOptions, argv: string[]): string {
+  const keepsHook = { ...paths.env, ...env }.BASH_ENV === globalThis.process.env.BASH_ENV;
+  const settings = { ...env, ...(keepsHook ? {} : { BASH_ENV: "" }) };
+  if (keepsHook) delete settings.BASH_ENV;
+  return describeCommand([...under, ...argv], { cwd, input, env: settings });
 }
 
 /** The command as one would type it to get the same effect. */

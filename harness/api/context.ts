@@ -5,6 +5,7 @@ import type { CheckEvent, SandboxPaths } from "../model/check.ts";
 import { freshFolder } from "../sandbox/folders.ts";
 import { type ClaimBuilder, makeClaim, POLL_MS } from "./claim.ts";
 import { type Background, describeRan, makeRunner, type Ran, type Runner } from "./commands.ts";
+import { unwatched } from "./file-use.ts";
 import { type GitIn, makeRepo, openRepo, type Repo, type RepoOptions, writeText } from "./repo.ts";
 import { type SessionApi, sessionApi } from "./session.ts";
 import { CheckSkipped, CheckStopped } from "./stops.ts";
@@ -132,7 +133,7 @@ export function makeCheck({ paths, commands, proves, emit, ask }: Wiring): OpenC
     declareStandIn: (name) => emit({ type: "stand-in", name }),
     privateCopy: async () => {
       const { makePrivateCopy } = await import("../git/copy.ts");
-      const root = await makePrivateCopy(paths.root, join(folderFor("copy"), basename(paths.root)));
+      const root = await unwatched(() => makePrivateCopy(paths.root, join(folderFor("copy"), basename(paths.root))));
       emit({ type: "copy", root });
       return root;
     },

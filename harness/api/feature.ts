@@ -1,6 +1,6 @@
 import type { Check } from "./context.ts";
 
-/** Write these as literals: the doctor reads them without running the check. */
+/** Write `timeoutSec` and `session` as literals. Where another is not one, the doctor has to load the check to learn it. */
 export interface FeatureOptions {
   /** Programs on PATH; or, with a slash, files of the checkout. The check skips, naming one that is missing. */
   needs?: string[];
@@ -8,6 +8,10 @@ export interface FeatureOptions {
   proves?: string[];
   /** In place of the config's `timeoutSec`. */
   timeoutSec?: number;
+  /** Globs, from the checkout, of further files that the result depends on. They beat the config's `ignore` and git's. */
+  uses?: string[];
+  /** False for a check whose result must never be reused, such as one that asks a live service. */
+  reuse?: boolean;
   /** The check talks to an agent, and runs only with `VERIFY_REAL_SESSION=1` or `--rehearse`. */
   session?: boolean;
 }

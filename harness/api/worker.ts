@@ -9,6 +9,7 @@ import { deferred } from "../sandbox/process.ts";
 import { enableTypeScript, importDefault } from "../suite/typescript.ts";
 import { makeCheck, type OpenCheck } from "./context.ts";
 import type { FeatureDefinition } from "./feature.ts";
+import { listenToFileUse, watchFileUse } from "./file-use.ts";
 import { watchForLeaks } from "./leaks.ts";
 import { CheckSkipped, CheckStopped } from "./stops.ts";
 
@@ -16,7 +17,7 @@ type Order = Extract<ToWorker, { type: "run" }>;
 
 /** How long a check's timers and sockets may take to wind down after it has returned. */
 const WIND_DOWN_MS = 2000;
-const OPTIONS = ["needs", "proves", "timeoutSec", "session"];
+const OPTIONS = ["needs", "proves", "timeoutSec", "session", "uses", "reuse"];
 const STUCK: Ending = { kind: "faulted", reason: "it waits for something that can never happen" };
 
 const send = (message: FromWorker): void => void process.send?.(message);
@@ -26,11 +27,13 @@ let questions = 0;
 let current: { crash(error: unknown): void; idle(): void; open?: OpenCheck } | undefined;
 
 keepPipesIn(pipesDir);
+watchFileUse();
 // Before the first check changes the environment, so that tsx keeps its cache where it lasts.
 const typeScriptReady = enableTypeScript();
 
 process.on("message", (message: ToWorker) => {
   if (message.type === "answer") asked.get(message.id)?.(message);
+  else if (message.type === "describe") void describe(message);
   else void serve(message);
 });
 process.on("uncaughtException", (error) => (current ? current.crash(error) : process.exit(1)));
@@ -44,7 +47,15 @@ async function serve(order: Order): Promise<void> {
   const crashed = deferred<Ending>();
   let idle = deferred<void>();
   let isOver = false;
-  const emit = (event: CheckEvent): void => void (isOver || send(event));
+  const told = new Set<string>();
+  const emit = (event: CheckEvent): void => {
+    // A probe that is polled says the same thousands of times.
+    if (event.type === "used" && told.size === told.add(event.line).size) return;
+    if (!isOver) send(event);
+  };
+  listenToFileUse((line) => {
+    if (!line.includes(pipesDir)) emit({ type: "used", line });
+  });
   const state: typeof current = { crash: (error) => crashed.resolve(endingOf(error)), idle: () => idle.resolve() };
   current = state;
   enter(order);
@@ -67,6 +78,7 @@ async function serve(order: Order): Promise<void> {
   const settled = await guarded(settleLate(state.open));
   if (!isQuiet) emit({ type: "warning", text: "it left a timer, a socket or a child process open" });
   isOver = true;
+  listenToFileUse(undefined);
   current = undefined;
   process.chdir(pipesDir);
   process.channel?.ref();
@@ -77,13 +89,32 @@ async function serve(order: Order): Promise<void> {
   send({ type: "done", ending, reusable: !hasLeaked() && isQuiet && ending.kind !== "faulted" });
 }
 
+async function describe(order: Extract<ToWorker, { type: "describe" }>): Promise<void> {
+  await typeScriptReady;
+  enter(order);
+  // What keeps a check from loading is reported when it runs.
+  const loaded = await importDefault(order.file).catch(() => undefined);
+  const {
+    needs = [],
+    proves = [],
+    uses = [],
+    reuse,
+  } = (loaded as Partial<FeatureDefinition> | undefined)?.options ?? {};
+  const areLists = [needs, proves, uses].every(isListOfTexts);
+  send({ type: "options", options: loaded && areLists ? { needs, proves, uses, reuse } : undefined });
+}
+
+function isListOfTexts(value: unknown): boolean {
+  return Array.isArray(value) && value.every((item) => typeof item === "string");
+}
+
 /** Claims can also come from a deferred step, or from work that the check did not await. */
 async function settleLate(open: OpenCheck | undefined): Promise<undefined> {
   await open?.settle();
   if (process.exitCode) throw new CheckStopped(`it set the exit status ${process.exitCode}`);
 }
 
-function enter({ paths }: Order): void {
+function enter({ paths }: Pick<Order, "paths">): void {
   for (const name of Object.keys(process.env)) if (!(name in paths.env)) delete process.env[name];
   Object.assign(process.env, paths.env);
   process.chdir(paths.home);
@@ -96,6 +127,8 @@ async function drive(order: Order, emit: (event: CheckEvent) => void, state: { o
     throw new CheckStopped("its default export must be feature(options, async (check) => ...)");
   const stranger = Object.keys(options).find((key) => !OPTIONS.includes(key));
   if (stranger) throw new CheckStopped(unknownName("option", stranger, OPTIONS));
+  if (!isListOfTexts(options.uses ?? [])) throw new CheckStopped('write `uses` as a list of globs, such as [".env"]');
+  if (typeof (options.reuse ?? true) !== "boolean") throw new CheckStopped("write `reuse` as true or false");
   if (options.timeoutSec !== order.timeoutSec)
     throw new CheckStopped("write `timeoutSec` as a plain number above 0 in the call of feature()");
   if (Boolean(options.session) !== order.session)

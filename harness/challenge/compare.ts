@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { changedBetween } from "../git/history.ts";
+import { endRun } from "../history/summary.ts";
 import { readLedger } from "../ledger/ledger.ts";
 import type { ComparedFeature, Comparison, Side, SideName } from "../model/comparison.ts";
 import { isWithin } from "../model/paths.ts";
@@ -78,7 +79,7 @@ export function compare(
     evidence.writeRedacted("run.log", `${lines.join("\n")}\n`);
     evidence.writeRedacted("comparison.json", `${JSON.stringify({ format: 1, ...comparison }, null, 1)}\n`);
     evidence.writeRedacted("report.html", renderComparison(comparison));
-    evidence.seal();
+    endRun(evidence, challenge.suite, []);
     return { comparison, lines, dir: evidence.dir };
   });
 }

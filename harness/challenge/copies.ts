@@ -1,9 +1,10 @@
 // What compare and sabotage share: private copies to drive, and a folder for the evidence.
 import { cpSync, rmSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { RunFolder } from "../evidence/folder.ts";
+import { formatSurvey, SURVEY_FILE } from "../evidence/survey.ts";
 import { commitInCopy, makePrivateCopy } from "../git/copy.ts";
 import type { Tree } from "../git/tree.ts";
+import { beginRun } from "../history/summary.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { isWithin } from "../model/paths.ts";
 import type { FeatureResult } from "../model/result.ts";
@@ -14,11 +15,15 @@ import { type Built, buildTree } from "../sandbox/build.ts";
 import { freshFolder } from "../sandbox/folders.ts";
 import { prepareCheckout } from "../sandbox/prepare.ts";
 import type { TempRoot } from "../sandbox/temp-root.ts";
+import { readCheckout } from "../suite/code.ts";
+import { Observer } from "../usage/observer.ts";
+import { surveyOf } from "../usage/survey.ts";
 
 export interface Challenge {
   suite: Suite;
   ledger: Ledger;
   tree: Tree;
+  canObserve: boolean;
   features: readonly Feature[];
   jobs?: number;
   timeoutSec?: number;
@@ -45,7 +50,7 @@ export async function prepareCopies(challenge: Challenge, temp: TempRoot): Promi
     const { refuseUnfitSessions } = await import("../run/session-check.ts");
     await refuseUnfitSessions(prepareCheckout(suite, temp), challenge.features, sessions);
   }
-  const evidence = new RunFolder(suite, tree.commit, new Date());
+  const evidence = beginRun(suite, tree.commit, new Date());
   return {
     evidence,
     async copy(commit) {
@@ -55,7 +60,9 @@ export async function prepareCopies(challenge: Challenge, temp: TempRoot): Promi
       const built: Built = build === undefined ? { ok: true, output: "" } : await buildTree(build, root, temp, signal);
       return { suite: await aimAt(suite, root), built: { ...built, output: evidence.redactor.text(built.output) } };
     },
-    drive(aimed, features, folder, more) {
+    async drive(aimed, features, folder, more) {
+      const survey = surveyOf(aimed, (await readCheckout(aimed)).files);
+      evidence.write(`${folder}/${SURVEY_FILE}`, formatSurvey(survey));
       const byName = new Map(aimed.features.map((feature) => [feature.name, feature]));
       return runFeatures(
         features.map((feature) => byName.get(feature.name) ?? feature),
@@ -63,6 +70,7 @@ export async function prepareCopies(challenge: Challenge, temp: TempRoot): Promi
           ...challenge,
           prepared: prepareCheckout(aimed, temp),
           evidence,
+          observer: new Observer(aimed, survey),
           rows: challenge.ledger.rows,
           commit: tree.commit,
           prefix: `${folder}/`,

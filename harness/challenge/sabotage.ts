@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { endRun } from "../history/summary.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Claim, FeatureResult } from "../model/result.ts";
 import { splitSource } from "../model/row.ts";
@@ -61,7 +62,7 @@ export function sabotage(challenge: Challenge): Promise<{ findings: TrialResult[
     say(`sabotage: ${count("caught")} caught, ${count("missed")} missed, ${count("not tried")} not tried`);
     say(`# evidence: ${copies.evidence.dir}`);
     copies.evidence.write("run.log", `${log.join("\n")}\n`);
-    copies.evidence.seal();
+    endRun(copies.evidence, challenge.suite, []);
     return { findings, dir: copies.evidence.dir };
   });
 }

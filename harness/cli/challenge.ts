@@ -17,7 +17,7 @@ export async function readChallenge(
   // A hole is no reason to refuse here: a script that is gone is just what compare has to report.
   const suite = { ...located, config: { ...located.config, holes: "count" as const } };
   const features = selectFeatures(suite, names);
-  const { ledger, tree } = await requireWorthDriving(suite);
+  const { ledger, tree, canObserve } = await requireWorthDriving(suite);
   if (features.length === 0) throw new Refusal(`there is no feature in ${suite.dir}`);
   const asked = sessionOptions(options);
   // These commands run a session several times over, so a real one has to be named.
@@ -27,6 +27,7 @@ export async function readChallenge(
     suite,
     ledger,
     tree,
+    canObserve,
     features,
     sessions,
     announce,

@@ -7,8 +7,17 @@ import type { Suite } from "../model/suite.ts";
 import { doctorLines } from "../report/plain.ts";
 
 /** The doctor, with the checks of the floors above it. */
-export function examineSuite(suite: Suite): Promise<Examination> {
+export async function examineSuite(suite: Suite): Promise<Examination> {
+  await completeHeadersOf(suite);
   return examine(suite, [traceFindings, promptFindings]);
+}
+
+/** What keeps a sandbox from being made for this is among the doctor's own findings. */
+export async function completeHeadersOf(suite: Suite): Promise<void> {
+  const computed = suite.features.filter(({ isComputed }) => isComputed);
+  if (computed.length === 0) return;
+  const { completeHeaders } = await import("../run/computed-headers.ts");
+  await completeHeaders(suite, computed).catch(() => {});
 }
 
 /** For commands that drive: refuses what the doctor rejects. */

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
+import type { StoredRun } from "../history/runs.ts";
 import { locateRun, readSealedRun } from "../history/runs.ts";
 import type { Gates, Threshold } from "../ledger/gates.ts";
 import { Refusal } from "../model/refusal.ts";
-import type { RunResult } from "../model/result.ts";
 
 export interface GateOptions {
   minProven?: Threshold;
@@ -22,13 +22,12 @@ export function declareGates(command: Command): Command {
     .option("--fresh", "count a stale proof as unproven, as every gate does");
 }
 
-export async function readGates(options: GateOptions): Promise<Gates & { baselineRun?: RunResult }> {
+export async function readGates(options: GateOptions): Promise<Gates & { baselineRun?: StoredRun }> {
   const { minProven, minExercised } = options;
-  const baselineRun =
-    options.baseline === undefined ? undefined : readSealedRun(await locateRun(options.baseline)).result;
-  if (baselineRun?.state === "interrupted")
+  const baselineRun = options.baseline === undefined ? undefined : readSealedRun(await locateRun(options.baseline));
+  if (baselineRun?.result.state === "interrupted")
     throw new Refusal("--baseline: that run was interrupted, and would hold nothing");
-  return { minProven, minExercised, noSkips: !options.skips, baseline: baselineRun?.verdict, baselineRun };
+  return { minProven, minExercised, noSkips: !options.skips, baseline: baselineRun?.result.verdict, baselineRun };
 }
 
 export function hasGates({ minProven, minExercised, noSkips, baseline }: Gates): boolean {

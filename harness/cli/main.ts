@@ -1,6 +1,4 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { PACKAGE_ROOT } from "../model/package.ts";
+import { packageVersion } from "../model/package.ts";
 import { codeOf, messageOf, Refusal, unknownName } from "../model/refusal.ts";
 import { COMMANDS, overview } from "./catalog.ts";
 import { type CommandSpec, invoke } from "./command.ts";
@@ -16,7 +14,7 @@ async function main(argv: string[]): Promise<number> {
   if (name === undefined || start >= argv.length) throw new Refusal(`name a command\n\n${overview()}`);
   if (name === "help" && rest[0]) return main([rest[0], "--help"]);
   if (["help", "--help", "-h", "--explain"].includes(name)) return print(overview());
-  if (name === "--version") return print(JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8")).version);
+  if (name === "--version") return print(packageVersion());
   if (name.startsWith("-"))
     throw new Refusal(unknownName("flag", name, ["--help", "--version", "--suite", "--checkout"]));
   const summary = COMMANDS.get(name);

@@ -11,3 +11,5 @@ export async function openNamedRun(named: string): Promise<NamedRun> {
     throw error instanceof Refusal ? new Refusal(error.message.replaceAll(dir, () => named)) : error;
   }
 }
+
+export const RUN_HELP = "a run folder, its archive, run.log or result.json (default: this checkout's latest run)";

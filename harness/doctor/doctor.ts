@@ -7,10 +7,13 @@ import { plural, someOf } from "../model/words.ts";
 import { readCheckout } from "../suite/code.ts";
 import { examineLedger } from "./ledger.ts";
 import { folderFindings, standInFindings, toolFindings, variableFindings } from "./machine.ts";
+import { canObserve, observationFindings } from "./observation.ts";
 
 export interface Examination {
   findings: Finding[];
   tree: Tree;
+  /** The hook works with the bash that the checks will get. */
+  canObserve: boolean;
   /** Absent when it cannot be read. */
   ledger?: Ledger;
 }
@@ -24,8 +27,10 @@ export async function examine(suite: Suite, more: readonly DoctorCheck[] = []): 
     unreadable.push(...problem(error));
     return { root: suite.checkout, uncommitted: [], files: new Map() };
   });
+  const observing = canObserve();
   const checks = [
     toolFindings,
+    async () => observationFindings(suite, await observing),
     standInFindings,
     folderFindings,
     variableFindings,
@@ -36,7 +41,12 @@ export async function examine(suite: Suite, more: readonly DoctorCheck[] = []): 
   const { ledger, findings } = examineLedger(suite);
   const tree = await reading;
   const checkout = unreadable.length > 0 ? unreadable : checkoutFindings(tree);
-  return { tree, ledger, findings: [suiteFinding(suite), ...checkout, ...findings, ...(await others).flat()] };
+  return {
+    tree,
+    ledger,
+    canObserve: await observing,
+    findings: [suiteFinding(suite), ...checkout, ...findings, ...(await others).flat()],
+  };
 }
 
 export function isWorthDriving(examination: Examination): examination is Examination & { ledger: Ledger } {

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import writeAtomically from "write-file-atomic";
 import { evidenceRoot } from "../model/paths.ts";
 import { messageOf, Refusal } from "../model/refusal.ts";
 import type { Suite } from "../model/suite.ts";
@@ -47,9 +48,14 @@ export class RunFolder {
     this.#digests.set(path, sha256(content));
   }
 
-  /** Seals what was written here, so that whatever else got into the folder shows as added or changed. */
-  seal(): void {
+  /**
+   * Seals what was written here, so that whatever else got into the folder shows as added or changed. The last file is
+   * renamed into place after the seal, so whoever reads that file finds a folder that is whole.
+   */
+  seal(lastFile: string, content: string): void {
+    this.#digests.set(lastFile, sha256(content));
     writeFileSync(join(this.dir, SEAL_FILE), formatSeal(this.#digests), { mode: 0o600 });
+    writeAtomically.sync(join(this.dir, lastFile), content, { mode: 0o600, fsync: false });
   }
 }
 

@@ -2,7 +2,20 @@ import type { FeatureResult } from "../model/result.ts";
 import type { Redactor } from "./redact.ts";
 
 /** These hold our own words and the suite's names. A secret that equals one must not change the verdict. */
-const OWN_WORDS = new Set(["name", "outcome", "grade", "check", "unearned", "cause", "kept", "ran", "kind", "state"]);
+const OWN_WORDS = new Set([
+  "name",
+  "outcome",
+  "grade",
+  "check",
+  "unearned",
+  "cause",
+  "kept",
+  "ran",
+  "kind",
+  "state",
+  "row",
+  "started",
+]);
 
 /** Redacts a result once, so that everything rendered from it is clean. */
 export function redactResult(redactor: Redactor, result: FeatureResult, rowIds: ReadonlySet<string>): FeatureResult {

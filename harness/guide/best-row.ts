@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
+import { currentResults } from "../history/standing.ts";
 import { adviceFor } from "../ledger/advice.ts";
 import { neededGrade } from "../ledger/verdict.ts";
 import { isWithin } from "../model/paths.ts";
@@ -8,7 +9,6 @@ import type { Suite } from "../model/suite.ts";
 import type { RowVerdict } from "../model/verdict.ts";
 import { SOURCE_KINDS } from "../suite/sources/table.ts";
 import { readBytes } from "../suite/text.ts";
-import { currentOf } from "./results.ts";
 import type { Situation } from "./situation.ts";
 
 export interface BestRow {
@@ -22,11 +22,12 @@ export interface BestRow {
 }
 
 /** The stale and unproven rows, the most valuable first. */
-export function openRows({ suite, scored, results }: Situation): RowVerdict[] {
+export function openRows({ suite, scored, standing }: Situation): RowVerdict[] {
   if (!scored) return [];
   const recordable = new Set(scored.verdict.recordable);
-  const ran = new Set(currentOf(results).map(({ name }) => name));
-  const skipped = new Set(currentOf(results).flatMap(({ name, skip }) => (skip ? name : [])));
+  const current = currentResults(standing);
+  const ran = new Set(current.map(({ name }) => name));
+  const skipped = new Set(current.flatMap(({ name, skip }) => (skip ? name : [])));
   const rank = (row: RowVerdict): number => {
     if (row.stale) return 0;
     if (recordable.has(row.id)) return 1;

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { isCurrent, standingResults } from "../history/standing.ts";
 import { plural, someOf } from "../model/words.ts";
 import type { Situation } from "./situation.ts";
 import { readState, removeState, writeState } from "./state.ts";
@@ -15,7 +16,7 @@ const checkpointSchema = z.object({
     changed: z.record(z.string(), z.string()),
     digest: z.string(),
   }),
-  /** Only what ran on the very code of the checkpoint. */
+  /** Only the results that were current. */
   evidence: z.array(
     z.object({
       feature: z.string(),
@@ -50,12 +51,12 @@ export function clearCheckpoint(state: string): boolean {
 
 /** Only the next action and the approvals are the writer's word. */
 export function writeCheckpoint(state: string, situation: Situation, next: string, approvals: string[]): Checkpoint {
-  const { suite, work, health, results } = situation;
-  const evidence = results.latest
-    .filter(({ isCurrent }) => isCurrent)
-    .map(({ feature: { name, outcome, grade, skip, fault, claims }, run }) => {
+  const { suite, work, health, standing } = situation;
+  const evidence = standingResults(standing)
+    .filter(isCurrent)
+    .map(({ result: { name, outcome, grade, skip, fault, claims }, run }) => {
       const detail = skip?.reason ?? claims.find(({ ok }) => !ok)?.text ?? fault;
-      return { feature: name, outcome, grade, run, detail };
+      return { feature: name, outcome, grade, run: run.dir, detail };
     });
   const ran = new Set(evidence.map(({ feature }) => feature));
   const notRun = suite.features.map(({ name }) => name).filter((name) => !ran.has(name));

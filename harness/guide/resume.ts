@@ -1,4 +1,7 @@
 import { differences } from "../git/tree.ts";
+import type { Known } from "../history/standing.ts";
+import { isCurrent, standingResult } from "../history/standing.ts";
+import { describeChanges } from "../model/inputs.ts";
 import { someOf } from "../model/words.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import type { Situation } from "./situation.ts";
@@ -47,25 +50,28 @@ function recheckWork(before: Work, now: Work): Recheck[] {
 }
 
 /** Evidence holds while the latest result on the present code says the same, whichever run gave it. */
-function recheckEvidence({ evidence }: Checkpoint, { suite, results }: Situation): Recheck[] {
-  const latest = new Map(results.latest.map((known) => [known.feature.name, known]));
+function recheckEvidence({ evidence }: Checkpoint, { suite, standing }: Situation): Recheck[] {
   const say = (outcome: string, grade: string): string =>
     grade === "rehearsal" ? `${outcome} as a rehearsal` : outcome;
   return evidence
     .filter(({ outcome }) => outcome !== "skipped")
     .map(({ feature, outcome, grade }): Recheck => {
       const claim = `${feature} ${say(outcome, grade)}`;
-      const known = latest.get(feature);
+      const known = standingResult(standing, feature);
       if (!suite.features.some(({ name }) => name === feature))
         return { claim, state: "stale", now: "the feature is gone" };
-      if (known?.isCurrent && known.feature.outcome !== "skipped") {
-        const now = say(known.feature.outcome, known.feature.grade);
+      if (known && isCurrent(known) && known.result.outcome !== "skipped") {
+        const now = say(known.result.outcome, known.result.grade);
         return now === say(outcome, grade) ? { claim, state: "holds" } : { claim, state: "stale", now: `now ${now}` };
       }
       const command = { session: "VERIFY_REAL_SESSION=1 verify run", rehearsal: "verify run --rehearse" }[grade];
-      const now = known ? "the code has changed since" : "its evidence is gone";
+      const now = known ? whyGone(known) : "its evidence is gone";
       return { claim, state: "stale", now, rerun: `${command ?? "verify run"} ${feature}` };
     });
+}
+
+function whyGone({ changes }: Known): string {
+  return `the code has changed since${changes.some(({ kind }) => kind !== "code") ? `: ${describeChanges(changes)}` : ""}`;
 }
 
 /** Joins the reruns that one command can do. */

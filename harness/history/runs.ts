@@ -1,11 +1,9 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { isOwnFolder, runsFolder } from "../evidence/folder.ts";
-import { checkSeal, SEAL_FILE } from "../evidence/seal.ts";
+import { checkSeal } from "../evidence/seal.ts";
 import { messageOf, Refusal } from "../model/refusal.ts";
-import type { RunResult } from "../model/result.ts";
-import type { Suite } from "../model/suite.ts";
+import type { FeatureResult, RunResult } from "../model/result.ts";
 import { someOf } from "../model/words.ts";
 import { freshFolder } from "../sandbox/folders.ts";
 
@@ -37,11 +35,12 @@ export async function locateRun(run: string): Promise<string> {
 
 /** Reads a run whose seal holds. */
 export function readSealedRun(dir: string): StoredRun {
-  const result = readResult(dir);
-  const { problems } = checkSeal(dir);
+  const { digest, problems } = checkSeal(dir);
+  // Without a seal, the first thing to say is whether it is a run at all.
+  if (digest === undefined) readResult(dir);
   if (problems.length > 0)
     throw new Refusal(`the seal of ${dir} is broken: ${someOf(problems)}; run again for evidence that can be trusted`);
-  return { dir, result };
+  return { dir, result: readResult(dir) };
 }
 
 export function readResult(dir: string): RunResult {
@@ -54,36 +53,14 @@ export function readResult(dir: string): RunResult {
     throw new Refusal(`${file} cannot be read: ${messageOf(error)}`);
   }
   if (Number(result?.format) > 1) throw new Refusal(`${file} has format ${result?.format}, which needs a newer verify`);
-  const isWhole =
-    result?.format === 1 && Array.isArray(result.features) && result.checkout && result.suite && result.verdict;
-  if (!isWhole) throw new Refusal(`${file} is not the result of a verify run`);
-  return result as RunResult;
+  if (!isWhole(result)) throw new Refusal(`${file} is not the result of a verify run`);
+  return result;
 }
 
-/** This checkout's finished runs of this suite, the latest first. Their seals are not checked. */
-export function* finishedRuns(suite: Pick<Suite, "checkout" | "configDir">): Generator<StoredRun> {
-  for (const { dir } of sealedFolders(suite.checkout)) {
-    try {
-      const result = readResult(dir);
-      if (result.state === "finished" && result.suite.root === suite.configDir) yield { dir, result };
-    } catch {
-      // Not a run's result: compare and sabotage keep their evidence here too.
-    }
-  }
-}
-
-export function latestRun(suite: Pick<Suite, "checkout" | "configDir">): StoredRun | undefined {
-  for (const run of finishedRuns(suite)) return run;
-  return undefined;
-}
-
-/** The latest first. The seal is written last, so its time is when the run ended. */
-export function sealedFolders(checkout: string): { dir: string; endedMs: number }[] {
-  const parent = runsFolder(checkout);
-  return (isOwnFolder(parent) ? readdirSync(parent) : [])
-    .flatMap((name) => {
-      const seal = existsSync(join(parent, name, SEAL_FILE)) && statSync(join(parent, name, SEAL_FILE));
-      return seal ? { dir: join(parent, name), endedMs: seal.mtimeMs } : [];
-    })
-    .sort((a, b) => b.endedMs - a.endedMs || (a.dir < b.dir ? 1 : -1));
+function isWhole(result: Partial<RunResult> | null): result is RunResult {
+  if (result?.format !== 1 || !result.checkout || !result.suite) return false;
+  const { features, verdict, changedByRun, outputs } = result;
+  const isFeature = (feature: FeatureResult | null): boolean =>
+    typeof feature?.name === "string" && Array.isArray(feature.claims);
+  return [features, verdict?.rows, changedByRun, outputs].every(Array.isArray) && (features ?? []).every(isFeature);
 }

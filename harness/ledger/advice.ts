@@ -3,12 +3,17 @@ import type { RowVerdict, Verdict } from "../model/verdict.ts";
 import type { Ledger } from "./ledger.ts";
 import { neededGrade } from "./verdict.ts";
 
+/** For each row, the features whose header lists it. */
+export function featuresListing({ features }: Suite): Map<string, string[]> {
+  const listers = new Map<string, string[]>();
+  for (const { name, proves } of features) for (const id of proves) listers.set(id, [...(listers.get(id) ?? []), name]);
+  return listers;
+}
+
 /** Returns a function that says what would prove a row, unless it is proven and fresh. */
 export function adviceFor(suite: Suite, ledger: Ledger, verdict: Verdict): (row: RowVerdict) => string | undefined {
   const grades = new Map(suite.features.map(({ name, grade }) => [name, grade]));
-  const listers = new Map<string, string[]>();
-  for (const { name, proves } of suite.features)
-    for (const id of proves) listers.set(id, [...(listers.get(id) ?? []), name]);
+  const listers = featuresListing(suite);
   const recordable = new Set(verdict.recordable);
   const runOf = (name: string): string =>
     grades.get(name) === "session" ? `\`VERIFY_REAL_SESSION=1 verify run ${name}\`` : `\`verify run ${name}\``;

@@ -1,6 +1,8 @@
 import { type FeatureResult, isFailure } from "../model/result.ts";
+import type { Row } from "../model/row.ts";
 import type { Verdict } from "../model/verdict.ts";
 import { someOf } from "../model/words.ts";
+import { computeVerdict } from "./verdict.ts";
 
 export type Threshold = { rows: number } | { percent: number };
 
@@ -17,9 +19,15 @@ export function missedGates(gates: Gates, verdict: Verdict, features: readonly F
   const proven = freshlyProven(verdict);
   const exercised = exercisedRows(verdict);
   const skipped = features.filter(({ skip }) => skip && skip.cause !== "session").map(({ name }) => name);
+  const here = new Set(features.map(({ name }) => name));
+  const claimsThen = new Map(gates.baseline?.rows.map(({ id, claims }) => [id, claims]));
+  const isLeftOut = (id: string): boolean => claimsThen.get(id)?.some(({ feature }) => !here.has(feature)) ?? false;
   const lost = (word: string, before: Set<string>, now: Set<string>): string | undefined => {
     const ids = [...before].filter((id) => !now.has(id));
-    return ids.length > 0 ? `--baseline: no longer ${word}: ${someOf(ids, 20)}` : undefined;
+    const hint = ids.some(isLeftOut)
+      ? "; features of theirs did not run here, and with --reuse the two runs are comparable"
+      : "";
+    return ids.length > 0 ? `--baseline: no longer ${word}: ${someOf(ids, 20)}${hint}` : undefined;
   };
   return [
     shortfall("proven", gates.minProven, proven.size, verdict.counts.total),
@@ -38,9 +46,16 @@ export function knownDefects(features: readonly FeatureResult[], verdict: Verdic
     (feature) =>
       isFailure(feature) &&
       feature.outcome !== "error" &&
+      feature.failedBefore === undefined &&
       feature.fault === undefined &&
       feature.claims.every((claim, index) => claim.ok || namesBrokenRow.has(`${index} ${feature.name}`)),
   );
+}
+
+/** The same, by the ledger's rows alone. */
+export function knownDefectsBy(rows: readonly Row[], features: readonly FeatureResult[]): FeatureResult[] {
+  const broken = rows.filter(({ status }) => status === "broken");
+  return knownDefects(features, computeVerdict({ rows: broken, features, proof: "drive" }));
 }
 
 function shortfall(word: string, threshold: Threshold | undefined, count: number, total: number): string | undefined {

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import * as z from "zod/mini";
-import { sha256 } from "../evidence/seal.ts";
 import { Refusal } from "../model/refusal.ts";
 import { hasRecordedEvidence, type Row } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
@@ -29,6 +28,8 @@ const receiptSchema = z.looseObject({
   rows: hashes,
   suiteFiles: hashes,
   files: hashes,
+  /** Patterns by which it may have read scripts. */
+  globs: z.optional(z.array(z.string())),
 });
 
 /** What one recorded session rests on. */
@@ -93,10 +94,6 @@ export function receiptOf(row: Row, receipts: readonly Receipt[]): Receipt | und
     ({ rows, feature, commit }) =>
       Object.hasOwn(rows, row.id) && feature === row.ref && row.evidence.startsWith(`${commit} `),
   );
-}
-
-export function hashRow({ source, behavior }: Pick<Row, "source" | "behavior">): string {
-  return sha256(`${source}\t${behavior}`);
 }
 
 /** Drops what a receipt says of rows that were removed or set back by hand. */

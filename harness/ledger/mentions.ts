@@ -15,7 +15,8 @@ export function mentionsByRow(features: readonly FeatureResult[]): (row: Pick<Ro
   const bySource = new Map<string, Mention[]>();
   for (const feature of features) {
     const mentions = feature.claims.map((claim, index) => ({ feature, claim, index }));
-    bySource.set(`feature:${feature.name}`, mentions);
+    const own = `feature:${feature.name}`;
+    bySource.set(own, [...(bySource.get(own) ?? []), ...mentions]);
     for (const mention of mentions) {
       for (const id of mention.claim.rows) {
         const list = byId.get(id) ?? [];

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import Slugger from "github-slugger";
+import { once } from "../model/once.ts";
 import { messageOf, unknownName } from "../model/refusal.ts";
 import type { Row } from "../model/row.ts";
 import { meaningOf } from "../model/row.ts";
@@ -49,14 +50,5 @@ export function ownerChecker(suite: Suite): (ref: string) => string | undefined 
     } catch (error) {
       return messageOf(error);
     }
-  };
-}
-
-/** Thousands of rows share a handful of refs. */
-function once<T>(compute: (key: string) => T): (key: string) => T {
-  const answers = new Map<string, T>();
-  return (key) => {
-    if (!answers.has(key)) answers.set(key, compute(key));
-    return answers.get(key) as T;
   };
 }

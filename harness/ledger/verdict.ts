@@ -1,6 +1,7 @@
 import type { Config, Grade, ProofGrade } from "../model/config.ts";
 import type { Claim, FeatureResult } from "../model/result.ts";
-import { meaningOf, type Row, type Status, splitSource } from "../model/row.ts";
+import { hashRow, meaningOf, type Row, type Status, splitSource } from "../model/row.ts";
+import type { Doubt } from "../model/sighting.ts";
 import type { Counts, Holes, Receipts, RowCause, RowVerdict, Source, Verdict } from "../model/verdict.ts";
 import { someOf } from "../model/words.ts";
 import { type Mention, mentionsByRow } from "./mentions.ts";
@@ -29,13 +30,20 @@ export function computeVerdict(input: VerdictInput): Verdict {
     const { id, source, behavior, status, ref, evidence } = row;
     const cells = { id, source, behavior, status, ref, evidence };
     const claims = mentions.map(({ feature, index }) => ({ feature: feature.name, index }));
-    verdict.rows.push({ ...cells, ...count, exercised: exercisedBy(row, mentions), claims });
+    verdict.rows.push({
+      ...cells,
+      ...count,
+      exercised: exercisedBy(row, mentions),
+      unobserved: doubtOf(row, mentions),
+      claims,
+    });
 
     if (input.holes?.gone.has(row.id)) continue;
     const real = mentions.filter(({ feature }) => feature.grade !== "rehearsal");
     if (row.status === "broken" && real.length > 0 && real.every((mention) => earns(mention, row)))
       verdict.mended.push(row.id);
-    if (row.status !== "proven" && provers(row, mentions, input.proof).length > 0) verdict.recordable.push(row.id);
+    const takers = row.status === "proven" ? [] : provers(row, mentions, input.proof);
+    if (takers.some((feature) => !feature.failedBefore && sawRow(feature, row))) verdict.recordable.push(row.id);
   }
   for (const source of input.holes?.withoutRow ?? []) verdict.rows.push(standInRow(source));
   return { ...verdict, counts: countRows(verdict.rows) };
@@ -59,7 +67,7 @@ function decide(row: Row, mentions: Mention[], features: Map<string, FeatureResu
   if (ref && reallyFailed(ref)) return { counts: "broken", cause: "ref failed", why: `its ref ${ref.name} failed` };
 
   const needed = neededGrade(input.proof, row);
-  if (ref?.outcome === "passed" && suffices(ref.grade, needed)) {
+  if (ref?.outcome === "passed" && !ref.changedUnder && suffices(ref.grade, needed)) {
     const isNamed = mentions.some((mention) => mention.feature === ref && earns(mention, row));
     if (isNamed || ref.name === meaning.provenByPassOf)
       return { counts: "proven", cause: "passed", why: `${ref.name} passed in this run` };
@@ -80,6 +88,8 @@ function whyNotEarned(row: Row, ref: FeatureResult | undefined, needed: ProofGra
   if (ref.grade === "rehearsal") return unproven("rehearsed", `${ref.name} was only rehearsed`);
   if (!suffices(ref.grade, needed))
     return unproven("needs a session", `${ref.name} is a drive, and this row needs a session`);
+  if (ref.changedUnder)
+    return unproven("changed under the run", `${someOf(ref.changedUnder)} changed while ${ref.name} ran`);
   if (mentions.some(({ feature }) => feature === ref))
     return unproven("script did not run", `its script was seen not to run in ${ref.name}`);
   return unproven("not named", `no claim of ${ref.name} names it`);
@@ -109,17 +119,33 @@ function reallyFailed(feature: FeatureResult): boolean {
   return feature.grade !== "rehearsal" && (feature.outcome === "failed" || feature.outcome === "flaky");
 }
 
-function breaks({ claim, feature }: Mention): boolean {
+export function breaks({ claim, feature }: Mention): boolean {
   return !claim.ok && reallyFailed(feature);
 }
 
 function earns({ claim, feature }: { claim: Claim; feature: FeatureResult }, row: Row): boolean {
-  return claim.ok && feature.outcome === "passed" && !claim.unearned?.includes(row.id);
+  return claim.ok && feature.outcome === "passed" && !feature.changedUnder && !claim.unearned?.includes(row.id);
 }
 
 function exercisedBy(row: Row, mentions: Mention[]): Grade | undefined {
   const grades = mentions.filter((mention) => earns(mention, row)).map(({ feature }) => feature.grade);
   return (["drive", "rehearsal", "session"] as const).find((grade) => grades.includes(grade));
+}
+
+/** For a proven row only its ref counts, since that is what it is proven by. */
+function doubtOf(row: Row, mentions: Mention[]): Doubt | undefined {
+  const earning = mentions.filter((mention) => earns(mention, row));
+  const byRef = earning.filter(({ feature }) => row.status === "proven" && feature.name === row.ref);
+  const doubts = (byRef.length > 0 ? byRef : earning).map(({ claim }) =>
+    claim.unobserved?.find((doubt) => doubt.row === row.id),
+  );
+  const [first] = doubts;
+  return first && doubts.every(Boolean) ? { cause: first.cause, by: first.by } : undefined;
+}
+
+/** Whether a result is of the row as it reads now. One that was stored without the row's text is taken to be. */
+export function sawRow({ inputs }: FeatureResult, row: Row): boolean {
+  return !inputs || !Object.hasOwn(inputs.rows, row.id) || inputs.rows[row.id] === hashRow(row);
 }
 
 function standInRow(source: Source): RowVerdict {

@@ -1,5 +1,6 @@
 import type { Exit } from "./exit.ts";
 import type { Claim, Skip } from "./result.ts";
+import type { Header } from "./suite.ts";
 
 /** What a check tells the harness as it goes. */
 export type CheckEvent =
@@ -12,7 +13,9 @@ export type CheckEvent =
   | { type: "stand-in"; name: string }
   /** A command has ended, and something that it started lives on in its session. */
   | { type: "lingering"; session: number }
-  /** A private copy of the checkout, whose scripts count as the checkout's. */
+  /** What a TypeScript check ran or read, written as a line of shell. */
+  | { type: "used"; line: string }
+  /** A private copy of the checkout. */
   | { type: "copy"; root: string };
 
 /** How a check ended, its claims aside. */
@@ -53,10 +56,13 @@ export type ToWorker =
       commands: Record<string, string[]>;
       session: boolean;
     }
+  /** Loads the check and only reports its options. */
+  | { type: "describe"; file: string; paths: SandboxPaths }
   | { type: "answer"; id: number; value?: unknown; error?: string };
 
 export type FromWorker =
   | CheckEvent
   /** A request that only the harness can serve, such as a step of a session. */
   | { type: "ask"; id: number; request: unknown }
+  | { type: "options"; options: Pick<Header, "needs" | "proves" | "uses" | "reuse"> | undefined }
   | { type: "done"; ending: Ending; reusable: boolean };

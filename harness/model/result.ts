@@ -1,5 +1,7 @@
 import type { Grade } from "./config.ts";
+import type { Inputs, Machine } from "./inputs.ts";
 import type { SessionRecord } from "./session.ts";
+import type { Doubt } from "./sighting.ts";
 import type { Verdict } from "./verdict.ts";
 
 export type Outcome = "passed" | "failed" | "skipped" | "flaky" | "error";
@@ -15,6 +17,12 @@ export interface Claim {
   commands?: number[];
   /** Named rows that it earns nothing, because their script was seen not to run. */
   unearned?: string[];
+  /** Named rows that it earns although it could not be told whether their script ran. */
+  unobserved?: UnobservedRow[];
+}
+
+export interface UnobservedRow extends Doubt {
+  row: string;
 }
 
 export interface CommandRecord {
@@ -50,8 +58,18 @@ export interface FeatureResult {
   /** Files in the feature's evidence folder, the transcript aside. */
   kept: string[];
   standIns: string[];
-  /** The checkout's files that were seen to run. Absent when nothing could be observed. */
+  /** The checkout's shell scripts that ran, or that it may have sourced or read. Absent when that is every one. */
   ran?: string[];
+  /** The entry points that were seen to start, by what follows `bin:`. */
+  started?: string[];
+  /** Absent where a result can never be reused: from the first release, from compare and from sabotage. */
+  inputs?: Inputs;
+  /** The name of the run folder in which it ran, when this run took it over. */
+  reused?: string;
+  /** The name of a run folder in which it failed on the same inputs. So this pass stands as flaky. */
+  failedBefore?: string;
+  /** Its inputs that changed while the run went on. So it proves nothing. */
+  changedUnder?: string[];
   /** Under `--repeat`. */
   attempts?: { passed: number; of: number };
   session?: SessionRecord;
@@ -76,6 +94,8 @@ export interface RunResult {
   startedAt: string;
   ms: number;
   platform: string;
+  /** One for a run, and one for each shard of a merge. */
+  machines?: Record<string, Machine>;
   checkout: Code;
   suite: Code;
   features: FeatureResult[];
@@ -99,6 +119,11 @@ export interface RunResult {
 /** Flaky features and faults of the environment count as failed. */
 export function isFailure(feature: FeatureResult): boolean {
   return feature.outcome !== "passed" && feature.outcome !== "skipped";
+}
+
+/** The first failed claim, or what else kept a feature from passing. */
+export function troubleOf({ fault, skip, claims }: FeatureResult): string | undefined {
+  return fault ?? skip?.reason ?? claims.find(({ ok }) => !ok)?.text;
 }
 
 export function tally(features: readonly FeatureResult[]): { passed: number; failed: number; skipped: number } {

@@ -1,3 +1,5 @@
+import { createHash } from "node:crypto";
+
 export const STATUSES = ["proven", "unproven", "broken", "blocked-here"] as const;
 export type Status = (typeof STATUSES)[number];
 
@@ -39,6 +41,11 @@ export const NAME = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
 export function splitSource(source: string): { kind: string; target: string } {
   const colon = source.indexOf(":");
   return colon < 0 ? { kind: "", target: source } : { kind: source.slice(0, colon), target: source.slice(colon + 1) };
+}
+
+/** Tells a row that has been reworded, or given another source. */
+export function hashRow({ source, behavior }: Pick<Row, "source" | "behavior">): string {
+  return createHash("sha256").update(`${source}\t${behavior}`).digest("hex");
 }
 
 /** Whether the evidence cell has the form that `record` writes for a session. */

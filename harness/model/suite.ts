@@ -56,6 +56,12 @@ export interface Header {
   /** The rows of claims that name none; for a trace, the rows it lists. */
   proves: string[];
   timeoutSec?: number;
+  /** Globs of further inputs, from the checkout. */
+  uses?: string[];
+  /** False when its result is never to be reused. */
+  reuse?: boolean;
+  /** Some of this is worked out when the check loads, so only the check can tell. */
+  isComputed?: boolean;
   /** It looks for the code beside its own file, so it has to stand in the tree that it drives. */
   looksBeside?: boolean;
 }

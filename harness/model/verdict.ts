@@ -1,5 +1,6 @@
 import type { Grade } from "./config.ts";
 import type { Row, Status } from "./row.ts";
+import type { Doubt } from "./sighting.ts";
 
 export type RowCause =
   | "source gone"
@@ -15,6 +16,7 @@ export type RowCause =
   | "rehearsed"
   | "needs a session"
   | "script did not run"
+  | "changed under the run"
   | "not named";
 
 /** How one row counts, and why. */
@@ -27,6 +29,8 @@ export interface RowVerdict extends Omit<Row, "line" | "meaning"> {
   exercised?: Grade;
   /** For a recorded proof: what has changed since. */
   stale?: string[];
+  /** Why no claim that earned it was seen to run its script. */
+  unobserved?: Doubt;
   /** The claims that name it, by feature and position. */
   claims: { feature: string; index: number }[];
 }

@@ -1,12 +1,20 @@
+import { join } from "node:path";
 import { trackedFiles } from "../git/history.ts";
+import { differences } from "../git/tree.ts";
 import type { Receipt } from "../ledger/lock.ts";
-import { hashRow, receiptsByRow } from "../ledger/lock.ts";
+import { receiptsByRow } from "../ledger/lock.ts";
 import type { Row } from "../model/row.ts";
+import { hashRow } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
+import type { Survey } from "../model/survey.ts";
 import type { Receipts } from "../model/verdict.ts";
-import { readCheckout } from "../suite/code.ts";
+import { ignoredBy, readCheckout } from "../suite/code.ts";
+import { asPattern, patternMatcher } from "../usage/file-index.ts";
+import { readingOf } from "../usage/read-text.ts";
+import { ANY, STAR } from "../usage/reading.ts";
+import { contentOf } from "../usage/scripts.ts";
 import { surveyOf } from "../usage/survey.ts";
-import { changesTo } from "../usage/used.ts";
+import { filesUsed } from "../usage/used.ts";
 
 /** The rows that have a receipt in `behaviors.lock`, each with what has changed since. It writes nothing. */
 export async function readReceipts(suite: Suite, rows: readonly Row[]): Promise<Receipts> {
@@ -27,19 +35,39 @@ async function changesSince(suite: Suite, receipts: ReadonlySet<Receipt>): Promi
   // A stray file that git does not know of is not yet part of the product.
   const tracked = tree.repository && tree.uncommitted.length > 0 ? await trackedFiles(tree.root) : tree.files;
   return new Map(
-    [...receipts].map((receipt) => {
-      const used = {
-        checkout: new Map(Object.entries(receipt.files)),
-        suite: new Map(Object.entries(receipt.suiteFiles)),
-      };
-      const feature = {
-        name: receipt.feature,
-        check: receipt.check,
-        grade: "session" as const,
-        ran: [...used.checkout.keys()],
-      };
-      const { changed, added } = changesTo(used, suite, now, feature);
-      return [receipt, [...changed, ...added.filter((path) => tracked.has(path))]];
-    }),
+    [...receipts].map((receipt) => [receipt, changesTo(receipt, suite, now, (path) => tracked.has(path))]),
   );
+}
+
+/** The files of a receipt that have changed or gone, then those that the session would now use and did not. */
+function changesTo(receipt: Receipt, suite: Suite, now: Survey, isTracked: (path: string) => boolean): string[] {
+  const isIgnored = ignoredBy(suite);
+  const used = new Map(Object.entries(receipt.files));
+  const ran = [...used.keys(), ...gathered(receipt, suite, now)];
+  const present = filesUsed(suite, now, { name: receipt.feature, check: receipt.check, grade: "session", ran });
+  return [
+    ...differences(new Map(Object.entries(receipt.suiteFiles)), present.suite),
+    ...[...used.keys()].filter((path) => now.checkout.get(path) !== used.get(path) && !isIgnored(path)),
+    ...[...present.checkout.keys()].filter((path) => !used.has(path) && isTracked(path)),
+  ];
+}
+
+/** A script that takes in a whole folder, as with `for file in lib/*.sh`, also takes in what is added to it. */
+function gathered({ globs, files }: Receipt, { checkout }: Suite, now: Survey): string[] {
+  const named = patternMatcher([...now.watched], checkout);
+  if (globs) return named(globs);
+  // A receipt of the first release has no globs, so they are read from its scripts. Only one that matched then counts.
+  const written = Object.keys(files)
+    .filter((path) => now.watched.has(path))
+    .flatMap((path) => loopGlobsIn(join(checkout, path)));
+  return named(written.filter((glob) => named([glob]).some((path) => Object.hasOwn(files, path))));
+}
+
+function loopGlobsIn(file: string): string[] {
+  const text = contentOf(file)?.toString() ?? "";
+  const { assignments } = readingOf(text.includes("*") ? text : "", { language: "shell", isCheck: false });
+  const words = [...assignments.values()]
+    .flat()
+    .map((word) => word.map((piece) => (typeof piece === "string" ? piece : ANY)).join(""));
+  return words.filter((word) => word.includes(STAR)).map((word) => asPattern(word, "/"));
 }

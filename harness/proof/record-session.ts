@@ -3,7 +3,7 @@ import { checkSeal } from "../evidence/seal.ts";
 import { readSurvey, SURVEY_FILE } from "../evidence/survey.ts";
 import { filesAt } from "../git/history.ts";
 import type { StoredRun } from "../history/runs.ts";
-import { hashRow, type Receipt, sortedHashes } from "../ledger/lock.ts";
+import { type Receipt, sortedHashes } from "../ledger/lock.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
@@ -57,13 +57,8 @@ export async function receiptFor(
     rows: {},
     suiteFiles: sortedHashes(used.suite),
     files: sortedHashes(used.checkout),
+    globs: feature.inputs?.globs,
   };
-}
-
-/** Of each row as it read in the run: one that was reworded since is not what the session showed. */
-export function rowHashes({ result }: StoredRun, ids: readonly string[]): Record<string, string> {
-  const then = new Map(result.verdict.rows.map((row) => [row.id, hashRow(row)]));
-  return sortedHashes(ids.map((id) => [id, then.get(id) ?? ""]));
 }
 
 export function sessionEvidence(row: Row, { session }: FeatureResult, commit: string, where: string): string {

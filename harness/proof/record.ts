@@ -1,4 +1,7 @@
-import { finishedRuns, type StoredRun } from "../history/runs.ts";
+import { leftOutLines } from "../history/read-standing.ts";
+import type { Standing } from "../history/standing.ts";
+import { currentResults, isCurrent } from "../history/standing.ts";
+import { listRuns, openRun } from "../history/stored.ts";
 import { type Cells, editLedger, setCells } from "../ledger/edit.ts";
 import { readSoundLedger } from "../ledger/ledger.ts";
 import {
@@ -11,21 +14,22 @@ import {
   writeLock,
 } from "../ledger/lock.ts";
 import { mentionsByRow } from "../ledger/mentions.ts";
-import { countRows, provers } from "../ledger/verdict.ts";
+import { breaks, countRows, provers } from "../ledger/verdict.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { FeatureResult } from "../model/result.ts";
-import { hasRecordedEvidence, type Row } from "../model/row.ts";
+import { hashRow, hasRecordedEvidence, type Row } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
 import type { Counts } from "../model/verdict.ts";
 import { plural, someOf } from "../model/words.ts";
+import type { Candidate } from "./candidates.ts";
+import { hasSeenRow, whyNotTaken } from "./candidates.ts";
 import { readReceipts } from "./receipts.ts";
-import { receiptFor, rowHashes, sessionEvidence } from "./record-session.ts";
+import { receiptFor, sessionEvidence } from "./record-session.ts";
 
-export interface Recording extends StoredRun {
-  /** What has changed since the run. */
-  changed?: string;
-  /** Where the evidence is kept: its folder or its archive. */
-  where: string;
+export interface Recording {
+  candidates: readonly Candidate[];
+  /** What else is known of the present code. A row that fails there is not flipped. */
+  standing: Standing;
   heads: readonly string[];
 }
 
@@ -38,19 +42,22 @@ export interface Recorded {
   counts: Counts;
 }
 
-/** Flips the rows that a run proved, feature by feature. Refuses when it can take no feature. */
-export async function record(suite: Suite, run: Recording): Promise<Recorded> {
-  const { features } = run.result;
+/** Flips the rows that the candidates proved, feature by feature. Refuses when it can take no feature. */
+export async function record(suite: Suite, { candidates, standing, heads }: Recording): Promise<Recorded> {
   return editLedger(suite, async (table) => {
     const { rows, holes } = readSoundLedger(suite, table);
-    const mentionsOf = mentionsByRow(features);
-    const earned = new Map(sessionsFirst(features).map((feature) => [feature, [] as Row[]]));
-    for (const row of rows.filter(({ id }) => !holes.gone.has(id)))
-      for (const feature of provers(row, mentionsOf(row), suite.config.proof)) earned.get(feature)?.push(row);
-
-    const recorded: Recorded = { flipped: [], left: [], warnings: [], counts: countRows([]) };
-    const flip = (row: Row, feature: FeatureResult, cells: Cells): void => {
-      recorded.flipped.push({ id: row.id, from: row.status, feature: feature.name });
+    const earned = rowsEarned(
+      suite,
+      rows.filter(({ id }) => !holes.gone.has(id)),
+      candidates,
+    );
+    const failuresOf = mentionsByRow([
+      ...candidates.filter(isCurrent).map(({ result }) => result),
+      ...currentResults(standing),
+    ]);
+    const recorded: Recorded = { flipped: [], left: [], warnings: leftOutLines(standing), counts: countRows([]) };
+    const flip = (row: Row, feature: string, cells: Cells): void => {
+      recorded.flipped.push({ id: row.id, from: row.status, feature });
       setCells(table, row.line, { ...cells, status: "proven" });
       Object.assign(row, cells, { status: "proven" });
     };
@@ -58,51 +65,72 @@ export async function record(suite: Suite, run: Recording): Promise<Recorded> {
     const before = readLock(suite);
     let receipts = before;
 
-    /** Returns why the feature is left, if it is. */
-    const take = async (feature: FeatureResult, itsRows: Row[]): Promise<string | undefined> => {
-      if (feature.outcome !== "passed") return whyNotPassed(feature);
-      if (feature.grade === "rehearsal") return "it was a rehearsal, and a scripted model proves nothing";
-      if (feature.grade === "drive") {
-        if (run.changed) return `${run.changed} has changed since that run; run it again`;
-        for (const row of itsRows.filter(({ status }) => status !== "proven"))
-          flip(row, feature, {
-            ref: feature.name,
-            evidence: withOldOwner(row, hasRecordedEvidence(row) ? "" : row.evidence),
-          });
-        return itsRows.length > 0 ? undefined : EARNED_NOTHING;
-      }
-      const receipt = await receiptFor(suite, run, feature, { heads: run.heads, rowIds });
-      if (typeof receipt === "string") return receipt;
-      if (itsRows.length === 0) return EARNED_NOTHING;
+    const whyRowLeft = (row: Row, candidate: Candidate): string | undefined => {
+      const failure = failuresOf(row).find(breaks);
+      if (failure) return `the row ${row.id} is failed by a claim of ${failure.feature.name} on the same code`;
+      if (hasSeenRow(candidate, row)) return undefined;
+      return `the row ${row.id} was reworded, and that run did not see it; \`verify run ${candidate.result.name}\` does`;
+    };
+
+    const takeSession = (candidate: Candidate, receipt: Receipt, itsRows: Row[]): string | undefined => {
+      const { result, where } = candidate;
       const recordedAt = (row: Row): string => receiptOf(row, receipts)?.startedAt ?? "";
       if (itsRows.every((row) => recordedAt(row) > receipt.startedAt))
         return "a newer session is recorded for each of its rows";
       const due = itsRows.filter((row) => recordedAt(row) < receipt.startedAt);
+      const ref = suite.features.find(({ name }) => name === result.name)?.ref ?? result.name;
       for (const row of due) {
-        const evidence = sessionEvidence(row, feature, receipt.commit, run.where);
+        const evidence = sessionEvidence(row, result, receipt.commit, where);
         if (!suite.keepsReceipts && row.status === "proven" && row.evidence.startsWith(evidence)) continue;
-        const ref = suite.features.find(({ name }) => name === feature.name)?.ref ?? feature.name;
-        flip(row, feature, { ref, evidence: [evidence, oldOwner(row)].filter(Boolean).join("; ") });
+        flip(row, result.name, { ref, evidence: [evidence, oldOwner(row)].filter(Boolean).join("; ") });
       }
       if (due.length > 0 && suite.keepsReceipts)
-        receipts = withReceipt(receipts, {
-          ...receipt,
-          rows: rowHashes(
-            run,
-            due.map(({ id }) => id),
-          ),
-        });
-      recorded.warnings.push(...otherFailures(suite, run, feature));
+        receipts = withReceipt(receipts, { ...receipt, rows: sortedHashes(due.map((row) => [row.id, hashRow(row)])) });
+      recorded.warnings.push(...otherFailures(suite, candidate));
       return undefined;
     };
 
-    for (const [feature, itsRows] of earned) {
-      const why = await take(feature, itsRows);
-      if (why !== undefined) recorded.left.push({ feature: feature.name, why });
+    /** Returns why the feature is left, if it is. */
+    const take = async (candidate: Candidate, claimed: Row[]): Promise<string | undefined> => {
+      const { result, run } = candidate;
+      const why = whyNotTaken(candidate, standing);
+      if (why) return why;
+      const receipt = result.grade === "session" ? await receiptFor(suite, run, result, { heads, rowIds }) : undefined;
+      if (typeof receipt === "string") return receipt;
+      const refusals = claimed.flatMap((row) => whyRowLeft(row, candidate) ?? []);
+      const itsRows = claimed.filter((row) => !whyRowLeft(row, candidate));
+      if (itsRows.length === 0) return refusals.join("; ") || EARNED_NOTHING;
+      // A failure in the same run is plain from its own line.
+      const surprises = claimed.filter(
+        (row) => !failuresOf(row).some((mention) => breaks(mention) && run.result.features.includes(mention.feature)),
+      );
+      for (const refusal of surprises.flatMap((row) => whyRowLeft(row, candidate) ?? []))
+        recorded.warnings.push(`not recorded from ${result.name}: ${refusal}`);
+      if (receipt) return takeSession(candidate, receipt, itsRows);
+      for (const row of itsRows.filter(({ status }) => status !== "proven"))
+        flip(row, result.name, {
+          ref: result.name,
+          evidence: withOldOwner(row, hasRecordedEvidence(row) ? "" : row.evidence),
+        });
+      return undefined;
+    };
+
+    for (const [candidate, claimed] of earned) {
+      const why = await take(candidate, claimed);
+      if (why !== undefined) recorded.left.push({ feature: candidate.result.name, why });
     }
-    if (recorded.left.length === features.length) {
+    // Older results that were recorded long ago do not make a latest run that failed a success.
+    const latest = candidates
+      .map(({ run }) => run.result.startedAt)
+      .sort()
+      .at(-1);
+    const left = new Set(recorded.left.map(({ feature }) => feature));
+    const isLatestLeft = candidates.every(
+      ({ result, run }) => run.result.startedAt !== latest || left.has(result.name),
+    );
+    if (isLatestLeft && recorded.flipped.length === 0) {
       const reasons = recorded.left.map(({ feature, why }) => `${feature}: ${why}`);
-      throw new Refusal(["nothing in that run can be recorded", ...reasons].join("\n"));
+      throw new Refusal(["nothing in that run can be recorded", ...reasons, ...leftOutLines(standing)].join("\n"));
     }
     if (receipts !== before) {
       await writeLock(suite, withoutOrphans(receipts, rows));
@@ -112,17 +140,17 @@ export async function record(suite: Suite, run: Recording): Promise<Recorded> {
   });
 }
 
-const EARNED_NOTHING =
-  "it earned no row: each one that it names needs a session, failed another claim, or has a script that did not run";
+const EARNED_NOTHING = "it earned no row: each one that it names needs a session, or has a script that did not run";
 
-/** A row that both prove gets the proof that lasts. */
-function sessionsFirst(features: readonly FeatureResult[]): FeatureResult[] {
-  return features.toSorted((a, b) => Number(b.grade === "session") - Number(a.grade === "session"));
-}
-
-function whyNotPassed({ outcome, fault, skip, claims }: FeatureResult): string {
-  const cause = fault ?? skip?.reason ?? claims.find(({ ok }) => !ok)?.text;
-  return `it did not pass: ${outcome}${cause ? ` (${cause.split("\n")[0]})` : ""}`;
+/** The rows that each candidate earned by itself. Sessions come first, so a row that both prove gets the proof that lasts. */
+function rowsEarned({ config }: Suite, rows: readonly Row[], candidates: readonly Candidate[]): Map<Candidate, Row[]> {
+  const isSession = ({ result }: Candidate): number => Number(result.grade === "session");
+  const sorted = candidates.toSorted((a, b) => isSession(b) - isSession(a));
+  const earned = new Map(sorted.map(({ result }) => [result, [] as Row[]]));
+  const mentionsOf = mentionsByRow([...earned.keys()].filter(({ outcome }) => outcome === "passed"));
+  for (const row of rows)
+    for (const result of provers(row, mentionsOf(row), config.proof)) earned.get(result)?.push(row);
+  return new Map(sorted.map((candidate) => [candidate, earned.get(candidate.result) ?? []]));
 }
 
 /** The evidence cell keeps what owned a known gap. */
@@ -144,11 +172,18 @@ function withReceipt(receipts: readonly Receipt[], receipt: Receipt): Receipt[] 
 }
 
 /** One pass among many failures is a poor proof, and whoever records it should know. */
-function otherFailures(suite: Suite, { result }: StoredRun, { name }: FeatureResult): string[] {
-  const failures = [...finishedRuns(suite)]
-    .filter((other) => other.result.checkout.fingerprint === result.checkout.fingerprint)
-    .flatMap((other) => other.result.features)
-    .filter((other) => other.name === name && other.grade === "session" && ["failed", "flaky"].includes(other.outcome));
+function otherFailures(suite: Suite, { run, result: { name } }: Candidate): string[] {
+  const hasFailed = (other: Pick<FeatureResult, "outcome" | "grade"> | undefined): boolean =>
+    other?.grade === "session" && ["failed", "flaky"].includes(other.outcome);
+  const failures = listRuns(suite)
+    .filter(({ outcomes }) => !outcomes || hasFailed(outcomes().get(name)))
+    .map((listed) => openRun(listed, suite))
+    .filter(
+      (other) => other.kind === "run" && other.run.result.checkout.fingerprint === run.result.checkout.fingerprint,
+    )
+    .filter(
+      (other) => other.kind === "run" && hasFailed(other.run.result.features.find((feature) => feature.name === name)),
+    );
   const advice = `judge it with \`verify run ${name} --repeat N\``;
   return failures.length > 0
     ? [`${name} failed in ${plural(failures.length, "other run")} of the same code; ${advice}`]

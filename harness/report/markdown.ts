@@ -2,7 +2,7 @@ import { type FeatureResult, isFailure, type RunResult } from "../model/result.t
 import { excerpt, oneLine } from "../model/words.ts";
 import { escapeMarkup, printable } from "./escape.ts";
 import { countLines } from "./plain.ts";
-import { describeCommit, duration, explain, headline, problemsOf, rerunCommand } from "./summary.ts";
+import { describeCommit, duration, explain, headline, problemsOf, rerunCommand, scriptRemarksOf } from "./summary.ts";
 
 const MARKS = { good: "✅", mixed: "🟡", bad: "❌" };
 /** Characters a section. GitHub drops a step summary of over 1 MiB whole. */
@@ -31,8 +31,17 @@ export function renderMarkdown(result: RunResult): string {
       having("skipped"),
       ({ name, skip }) => `- **${inline(name)}**: ${inline(skip?.reason ?? "")}`,
     ),
+    ...section(
+      "Scripts that were not seen to run",
+      features.filter((feature) => scriptRemarksOf(feature).length > 0),
+      (feature) => `- **${inline(feature.name)}**: ${inline(scriptRemarksOf(feature).join("; "))}`,
+    ),
     ...section("Warnings", result.warnings, (warning) => `- ${inline(warning)}`),
-    ...section("Passed", having("passed"), ({ name, grade, ms }) => `- ${inline(name)} (${grade}, ${duration(ms)})`),
+    ...section(
+      "Passed",
+      having("passed"),
+      (feature) => `- ${inline(feature.name)} (${feature.grade}, ${duration(feature.ms)}${reuseOf(feature)})`,
+    ),
   ].join("\n");
 }
 
@@ -52,7 +61,7 @@ function section<T>(title: string, items: readonly T[], render: (item: T) => str
 function failure(feature: FeatureResult): string {
   const problems = problemsOf(feature);
   return [
-    `- **${inline(feature.name)}**: ${feature.outcome}. Run it again with \`${rerunCommand(feature)}\``,
+    `- **${inline(feature.name)}**: ${feature.outcome}${reuseOf(feature)}. Run it again with \`${rerunCommand(feature)}\``,
     ...problems.slice(0, MOST_PROBLEMS).flatMap((problem) => {
       const detail = excerpt(explain(problem, feature) || (problem.claim ? "" : feature.output.trimEnd()), 1500);
       // On one line, so that nothing in it can end the block or the list.
@@ -61,6 +70,10 @@ function failure(feature: FeatureResult): string {
     }),
     ...(problems.length > MOST_PROBLEMS ? [`  - and ${problems.length - MOST_PROBLEMS} more`] : []),
   ].join("\n");
+}
+
+function reuseOf({ reused }: FeatureResult): string {
+  return reused ? `, reused from ${inline(reused)}` : "";
 }
 
 /** No markup, link, mention or emoji comes of it. */

@@ -4,6 +4,7 @@ import type { Finding } from "../model/finding.ts";
 import { type FeatureResult, isFailure, type RunResult, tally } from "../model/result.ts";
 import type { Counts } from "../model/verdict.ts";
 import { oneLine, someOf } from "../model/words.ts";
+import { scriptRemarks } from "./summary.ts";
 
 const MOST_WARNINGS_SHOWN = 8;
 
@@ -29,14 +30,16 @@ export function warningLines(findings: readonly Finding[]): string[] {
 export function featureLines(feature: FeatureResult): string[] {
   const { name, outcome, attempts, skip } = feature;
   const [fault, ...faultDetail] = feature.fault?.split("\n") ?? [];
+  const doubts = feature.claims.flatMap((claim) => scriptRemarks({ ...claim, unearned: [] }));
   return [
     "",
     `=== ${name}`,
     ...feature.claims.flatMap((claim) => [
       `${claim.ok ? "ok" : "not ok"} - ${oneLine(claim.text)}`,
       ...commented(claim.detail),
-      ...(claim.unearned ?? []).map((id) => `warn - this earns ${id} nothing: its script was seen not to run`),
+      ...scriptRemarks({ ...claim, unobserved: [] }).map((remark) => `warn - ${oneLine(remark)}`),
     ]),
+    ...[...new Set(doubts)].map((remark) => `# ${oneLine(remark)}`),
     ...(isFailure(feature) ? commented(feature.output) : []),
     ...(fault === undefined
       ? []
@@ -48,6 +51,7 @@ export function featureLines(feature: FeatureResult): string[] {
     ...(feature.grade === "rehearsal" && !skip
       ? [`# ${name}: rehearsed with a scripted model, which proves nothing`]
       : []),
+    ...(feature.reused ? [`# ${name}: reused from ${oneLine(feature.reused)}`] : []),
     `result: ${name} ${outcome}`,
   ];
 }

@@ -1,6 +1,7 @@
 // What every format says of a run and of a failure, so that no two can disagree.
 import { quote } from "shlex";
 import { type Claim, type Code, type FeatureResult, isFailure, type RunResult, tally } from "../model/result.ts";
+import { describeDoubt } from "../model/sighting.ts";
 import { plural, someOf } from "../model/words.ts";
 
 export interface Headline {
@@ -26,6 +27,7 @@ function judge({ state, features, notRun, missedGates, excused, verdict, changed
   ].filter(Boolean);
   if (troubles.length > 0) return { tone: "bad", text: troubles.join(", ") };
   if (passed === 0) return { tone: "mixed", text: `No feature ran${skipped > 0 ? `: ${skipped} skipped` : ""}` };
+  const reused = features.filter((feature) => feature.reused).length;
   const caveats = [
     rehearsed > 0 && `${rehearsed} of them only rehearsed`,
     skipped > 0 && `${skipped} skipped`,
@@ -35,7 +37,7 @@ function judge({ state, features, notRun, missedGates, excused, verdict, changed
   ].filter(Boolean);
   return {
     tone: caveats.length > 0 ? "mixed" : "good",
-    text: [`${plural(passed, "feature")} passed`, ...caveats].join(", "),
+    text: [`${plural(passed, "feature")} passed${reused > 0 ? ` (${reused} reused)` : ""}`, ...caveats].join(", "),
   };
 }
 
@@ -95,4 +97,19 @@ export function duration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   const seconds = Math.round(ms / 1000);
   return seconds < 60 ? `${(ms / 1000).toFixed(1)} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}
+
+/** What is amiss with the scripts of a claim's rows. */
+export function scriptRemarks({ unearned = [], unobserved = [] }: Claim): string[] {
+  return [
+    ...unearned.map((id) => `this earns ${id} nothing: its script was seen not to run`),
+    ...unobserved.map(
+      (doubt) => `this earns ${doubt.row}, though its script was not observed: ${describeDoubt(doubt)}`,
+    ),
+  ];
+}
+
+/** The same for a whole feature, each said once. */
+export function scriptRemarksOf({ claims }: FeatureResult): string[] {
+  return [...new Set(claims.flatMap(scriptRemarks))];
 }

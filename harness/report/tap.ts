@@ -2,7 +2,7 @@ import { type FeatureResult, isFailure, type RunResult } from "../model/result.t
 import { oneLine } from "../model/words.ts";
 import { printable, quotedJson } from "./escape.ts";
 import { countLines } from "./plain.ts";
-import { explain, problemsOf, whyUnfinished } from "./summary.ts";
+import { explain, problemsOf, scriptRemarksOf, whyUnfinished } from "./summary.ts";
 
 /** TAP 14: one point a feature, with its claims as a subtest. */
 export function renderTap(result: RunResult): string {
@@ -29,10 +29,12 @@ function featurePoint(feature: FeatureResult, number: number): string[] {
     ...pointLines(point.ok, at + 1, point.text, point.ok ? {} : { rows: point.rows, detail: explain(point, feature) }),
     ...(at === all.length - 1 ? [`1..${all.length}`] : []),
   ]);
+  const remarks = [...(feature.reused ? [`reused from ${feature.reused}`] : []), ...scriptRemarksOf(feature)];
   const label = grade === "rehearsal" ? `${name} (rehearsal)` : name;
   const facts = isFailure(feature) ? { outcome, check: feature.check, output: feature.output } : {};
   return [
     `# Subtest: ${title(label)}`,
+    ...remarks.map((remark) => `    # ${title(remark)}`),
     ...inner.map((line) => `    ${line}`),
     ...pointLines(!isFailure(feature), number, label, facts),
   ];

@@ -2,7 +2,7 @@ import type { WriteStream } from "node:tty";
 import picocolors from "picocolors";
 import { type FeatureResult, isFailure } from "../model/result.ts";
 import { oneLine, plural } from "../model/words.ts";
-import { duration, explain, headline, problemsOf, rerunCommand } from "./summary.ts";
+import { duration, explain, headline, problemsOf, rerunCommand, scriptRemarksOf } from "./summary.ts";
 import type { RunView } from "./view.ts";
 
 type Colours = ReturnType<typeof picocolors.createColors>;
@@ -26,7 +26,7 @@ export function terminalView(stream: WriteStream, { colour, features, where }: T
   const progress = (): string[] => {
     if (running.size === 0) return [];
     const lines = [...running].map(([name, since]) => `  ${Math.floor((performance.now() - since) / 1000)} s  ${name}`);
-    const head = `running ${running.size}; ${done} of ${features} done${failed > 0 ? `, ${failed} failed` : ""}`;
+    const head = `running ${running.size}; ${done} of ${Math.max(features, done + running.size)} done${failed > 0 ? `, ${failed} failed` : ""}`;
     // A line that wraps, or scrolls off the top, could not be erased again.
     return [head, ...lines]
       .slice(0, Math.max((stream.rows || 24) - 2, 1))
@@ -67,10 +67,14 @@ export function terminalView(stream: WriteStream, { colour, features, where }: T
   };
 }
 
-function folded({ name, skip, claims, grade, ms, attempts }: FeatureResult, paint: Colours): string {
+function folded({ name, skip, claims, grade, ms, attempts, reused }: FeatureResult, paint: Colours): string {
   if (skip) return `${paint.yellow("-")} ${name} ${paint.yellow("skipped")} ${paint.dim(oneLine(skip.reason))}`;
   const word = grade === "rehearsal" ? "rehearsed, which proves nothing" : "passed";
-  const facts = [plural(claims.length, "claim"), ...(attempts ? [`${attempts.of} times`] : []), duration(ms)];
+  const facts = [
+    plural(claims.length, "claim"),
+    ...(attempts ? [`${attempts.of} times`] : []),
+    reused ? `reused from ${oneLine(reused)}` : duration(ms),
+  ];
   return `${paint.green("✓")} ${name} ${paint.green(word)} ${paint.dim(facts.join(", "))}`;
 }
 
@@ -85,7 +89,7 @@ function inFull(feature: FeatureResult, paint: Colours, where: readonly string[]
   const faults = problemsOf(feature).filter(({ claim }) => !claim);
   const points = [...feature.claims.map((claim) => ({ ...claim, claim })), ...faults.map((f) => ({ ...f, ok: false }))];
   return [
-    `${paint.red(paint.bold(`✗ ${feature.name} ${feature.outcome}`))} ${paint.dim(duration(feature.ms))}`,
+    `${paint.red(paint.bold(`✗ ${feature.name} ${feature.outcome}`))} ${paint.dim(feature.reused ? `reused from ${oneLine(feature.reused)}` : duration(feature.ms))}`,
     ...points.flatMap((point) =>
       point.ok
         ? paint.dim(`    ok - ${oneLine(point.text)}`)
@@ -96,7 +100,6 @@ function inFull(feature: FeatureResult, paint: Colours, where: readonly string[]
   ];
 }
 
-function warningsOf({ warnings, claims }: FeatureResult): string[] {
-  const unearned = new Set(claims.flatMap((claim) => claim.unearned ?? []));
-  return [...[...unearned].map((id) => `this earns ${id} nothing: its script was seen not to run`), ...warnings];
+function warningsOf(feature: FeatureResult): string[] {
+  return [...scriptRemarksOf(feature), ...feature.warnings];
 }

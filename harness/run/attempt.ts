@@ -3,29 +3,29 @@ import { join, relative } from "node:path";
 import type { RunFolder } from "../evidence/folder.ts";
 import { keepFiles, TRANSCRIPT_FILE } from "../evidence/keep.ts";
 import { redactResult } from "../evidence/redact-result.ts";
-import { formatSurvey, SURVEY_FILE } from "../evidence/survey.ts";
-import type { Files } from "../git/tree.ts";
 import type { Ending } from "../model/check.ts";
 import type { Grade } from "../model/config.ts";
+import type { Inputs } from "../model/inputs.ts";
 import { messageOf } from "../model/refusal.ts";
 import type { Claim, FeatureResult, Skip } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
+import { splitSource } from "../model/row.ts";
 import type { SessionRecord } from "../model/session.ts";
+import type { ScriptState } from "../model/sighting.ts";
+import { describeDoubt } from "../model/sighting.ts";
 import type { Feature } from "../model/suite.ts";
 import { oneLine } from "../model/words.ts";
 import { stopLeftovers } from "../sandbox/leftovers.ts";
 import { unmetNeed } from "../sandbox/needs.ts";
-import { observe } from "../sandbox/observe.ts";
 import type { PreparedCheckout } from "../sandbox/prepare.ts";
+import { isShim } from "../sandbox/prepare.ts";
 import { makeSandbox } from "../sandbox/sandbox.ts";
-import { readCheckout } from "../suite/code.ts";
-import type { Reached } from "../usage/reach.ts";
+import { installHook, readSighting } from "../usage/hook.ts";
+import type { CheckUsage, Observer } from "../usage/observer.ts";
 import { CheckLog } from "./check-log.ts";
-import { idleCommands } from "./idle-commands.ts";
 import type { Job, SessionOptions } from "./job.ts";
 import { kindOf } from "./kinds/table.ts";
 import { judgeCheck } from "./outcome.ts";
-import { Observer } from "./what-ran.ts";
 import type { WorkerPool } from "./worker-pool.ts";
 
 /** What every attempt on one tree shares. */
@@ -36,10 +36,11 @@ export interface RunContext {
   rows: ReadonlyMap<string, Row>;
   rowIds: ReadonlySet<string>;
   commit: string | undefined;
-  /** The checkout's files, where the caller has read them already. */
-  files?: Files;
-  /** A folder inside the evidence for these features, with its final slash. */
-  prefix?: string;
+  observer: Observer;
+  /** The doctor saw the hook work. */
+  canObserve: boolean;
+  /** Given where the result is to be stored for reuse. */
+  inputsOf?(feature: Feature, usage: CheckUsage | undefined, claims: readonly Claim[]): Inputs;
   hasProgram(name: string): boolean;
   sessions: SessionOptions;
   /** In place of each check's own. */
@@ -55,15 +56,12 @@ interface Attempt {
   ending: Ending;
   session?: SessionRecord;
   kept?: string[];
-  /** Absent when nothing was observed. */
-  reached?: Reached;
+  /** Absent when it never started. */
+  usage?: CheckUsage;
 }
-
-const observers = new WeakMap<RunContext, Promise<Observer>>();
 
 /** Runs a check once in a sandbox of its own, and keeps its evidence under `folder`. */
 export async function attemptFeature(context: RunContext, feature: Feature, folder: string): Promise<FeatureResult> {
-  const observer = await observerOf(context);
   const began = performance.now();
   const { suite } = context.prepared;
   const log = new CheckLog();
@@ -74,8 +72,7 @@ export async function attemptFeature(context: RunContext, feature: Feature, fold
     : await inSandbox(context, feature, folder, log).catch((error) => ({
         ending: { kind: "environment", reason: messageOf(error) },
       }));
-  for (const id of new Set(log.claims.flatMap((claim) => claim.unearned ?? [])))
-    log.add({ type: "note", text: `no claim earns ${id}: its script was seen not to run` });
+  if (attempt.usage) markClaims(log, attempt.usage, context.rows);
 
   const clear: FeatureResult = {
     name: feature.name,
@@ -89,10 +86,13 @@ export async function attemptFeature(context: RunContext, feature: Feature, fold
     output: log.output(),
     kept: attempt.kept ?? [],
     standIns: [...log.standIns],
-    ran: attempt.reached && observer.listed(feature, attempt.reached, log.claims, context.rows),
+    ran: skip ? [] : attempt.usage?.ran,
+    started: attempt.usage?.started,
     session: attempt.session,
   };
-  const result = redactResult(context.evidence.redactor, clear, context.rowIds);
+  // The inputs are hashes and patterns, which redaction could only spoil.
+  const inputs = context.inputsOf?.(feature, attempt.usage, log.claims);
+  const result = { ...redactResult(context.evidence.redactor, clear, context.rowIds), inputs };
   const head = `# ${feature.name}\n# run ${new Date().toISOString()}\n# code ${context.commit ?? "no commit"}\n\n`;
   const reason = result.fault ?? result.skip?.reason;
   const tail = `\nresult: ${feature.name} ${result.outcome}${reason ? ` (${oneLine(reason)})` : ""}\n`;
@@ -100,17 +100,25 @@ export async function attemptFeature(context: RunContext, feature: Feature, fold
   return result;
 }
 
-/** The tree is surveyed once, before its first check can change it. */
-function observerOf(context: RunContext): Promise<Observer> {
-  const survey = async (): Promise<Observer> => {
-    const { suite } = context.prepared;
-    const observer = new Observer(suite, context.files ?? (await readCheckout(suite)).files);
-    context.evidence.write(`${context.prefix ?? ""}${SURVEY_FILE}`, formatSurvey(observer.survey));
-    return observer;
-  };
-  const observer = observers.get(context) ?? survey();
-  observers.set(context, observer);
-  return observer;
+/** Notes on each claim that held the rows whose script did not run, and those of which that could not be told. */
+function markClaims(log: CheckLog, { stateOf, hider }: CheckUsage, rows: ReadonlyMap<string, Row>): void {
+  const notes = new Set(hider ? [`not all that ran was seen: ${hider} can start a script out of sight`] : []);
+  const states = new Map<string, ScriptState | undefined>();
+  for (const claim of log.claims.filter(({ ok }) => ok)) {
+    for (const row of claim.rows) {
+      const { kind, target } = splitSource(rows.get(row)?.source ?? "");
+      if (!states.has(row)) states.set(row, kind === "bin" ? stateOf(target) : undefined);
+      const found = states.get(row);
+      if (found?.state === "did not run") {
+        claim.unearned = [...(claim.unearned ?? []), row];
+        notes.add(`no claim earns ${row}: its script was seen not to run`);
+      } else if (found?.state === "not observed") {
+        claim.unobserved = [...(claim.unobserved ?? []), { row, cause: found.cause, by: found.by }];
+        notes.add(`the script of ${row} was not observed: ${describeDoubt(found)}`);
+      }
+    }
+  }
+  for (const text of notes) log.add({ type: "note", text });
 }
 
 async function warnIfUnrecordable({ prepared, announce }: RunContext, { name }: Feature): Promise<void> {
@@ -121,7 +129,7 @@ async function warnIfUnrecordable({ prepared, announce }: RunContext, { name }: 
 async function inSandbox(context: RunContext, feature: Feature, folder: string, log: CheckLog): Promise<Attempt> {
   const { prepared } = context;
   const sandbox = makeSandbox(prepared);
-  const look = observe(sandbox.paths);
+  installHook(sandbox.paths);
   const warn = (text: string): void => log.add({ type: "warning", text });
   const early = new AbortController();
   const stop = (): void => early.abort();
@@ -153,13 +161,15 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
     warn(`left running, and ${stopped ? "stopped" : "could not be stopped"}: ${command} (pid ${pid})`);
   }
   for (const step of sandbox.afterwards) await step();
-  const sighting = look();
-  const observer = await observerOf(context);
-  const reached = sighting && observer.reached(feature, sighting, sandbox.paths, log.copies);
-  if (reached)
-    observer.markUnearned(reached, idleCommands(prepared, feature, sighting, log.standIns), log.claims, context.rows);
-  if (reached?.blindedBy)
-    log.add({ type: "note", text: `not all that ran was seen: ${reached.blindedBy} can start a script out of sight` });
+  const usage = context.observer.usageOf({
+    feature,
+    paths: sandbox.paths,
+    sighting: context.canObserve ? readSighting(sandbox.paths.dir) : undefined,
+    copies: log.copies,
+    lines: log.used(),
+    commands: prepared.commands,
+    isShim: (path) => isShim(prepared, path),
+  });
   const nested = join(sandbox.paths.keep, feature.keepFolder ?? "");
   const kept = await keepFiles(existsSync(nested) ? nested : sandbox.paths.keep, context.evidence, folder, warn);
   try {
@@ -168,7 +178,7 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
   } catch (error) {
     warn(`its home could not be removed: ${messageOf(error)}`);
   }
-  return { ...attempt, kept, reached };
+  return { ...attempt, kept, usage };
 }
 
 function sessionSkip(feature: Feature, { mode }: SessionOptions): Skip | undefined {

@@ -18,6 +18,8 @@ export class CheckLog {
   readonly sessions: number[] = [];
   /** It made more claims than are kept, so one that failed may be among the lost. */
   overflowed = false;
+  readonly #used: string[] = [];
+  #usedSize = 0;
   readonly #transcript: string[] = [];
   readonly #output: string[] = [];
   #transcriptSize = 0;
@@ -54,9 +56,20 @@ export class CheckLog {
         this.copies.push(event.root);
         this.#write(`# private copy of the checkout: ${oneLine(event.root)}\n`);
         break;
+      case "used":
+        this.#usedSize += event.line.length;
+        if (this.#usedSize <= LIMITS.outputBytes) this.#used.push(event.line);
+        // It says nothing to the reader, so it ends no explanation.
+        this.#explaining = explaining;
+        break;
       case "lingering":
         this.sessions.push(event.session);
     }
+  }
+
+  /** What a TypeScript check ran and read. Undefined when there was more than is kept. */
+  used(): string[] | undefined {
+    return this.#usedSize > LIMITS.outputBytes ? undefined : this.#used;
   }
 
   transcript(): string {

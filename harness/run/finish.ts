@@ -1,7 +1,9 @@
 import type { RunFolder } from "../evidence/folder.ts";
 import { RESULT_FILE } from "../history/runs.ts";
+import { endRun } from "../history/summary.ts";
 import { type Gates, knownDefects, missedGates } from "../ledger/gates.ts";
 import { isFailure, type RunResult } from "../model/result.ts";
+import type { Suite } from "../model/suite.ts";
 import { renderRun } from "../report/html/run.ts";
 import { closingLines } from "../report/plain.ts";
 import type { RunView } from "../report/view.ts";
@@ -10,6 +12,7 @@ export const PAGE_FILE = "report.html";
 
 /** What `run` and `merge` are both told about how to end. */
 export interface Judging {
+  suite: Suite;
   gates: Gates;
   allowBroken?: boolean;
   fresh?: boolean;
@@ -27,7 +30,7 @@ export interface FinishedRun {
 export function finishRun(
   evidence: RunFolder,
   log: readonly string[],
-  { gates, allowBroken, view }: Judging,
+  { suite, gates, allowBroken, view }: Judging,
   scored: Omit<RunResult, "missedGates" | "excused">,
 ): FinishedRun {
   const { features, verdict } = scored;
@@ -37,7 +40,7 @@ export function finishRun(
   evidence.writeRedacted("run.log", `${[...log, ...closing].join("\n")}\n`);
   evidence.writeRedacted(RESULT_FILE, `${JSON.stringify(result, null, 1)}\n`);
   evidence.writeRedacted(PAGE_FILE, renderRun(result));
-  evidence.seal();
+  endRun(evidence, suite, features);
   view.end(result, closing);
   return { dir: evidence.dir, result, failures: features.filter(isFailure).length - excused.length };
 }

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { RunFolder } from "../evidence/folder.ts";
+import type { RunFolder } from "../evidence/folder.ts";
 import { redactFreeText } from "../evidence/redact-result.ts";
 import { listEntries } from "../evidence/seal.ts";
 import { SURVEY_FILE } from "../evidence/survey.ts";
+import { beginRun } from "../history/summary.ts";
 import { describeHoles, readSoundLedger } from "../ledger/ledger.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { RunResult } from "../model/result.ts";
-import type { Suite } from "../model/suite.ts";
 import { someOf } from "../model/words.ts";
 import { score } from "../proof/score.ts";
 import { featureLines } from "../report/plain.ts";
@@ -16,7 +16,6 @@ import { type FinishedRun, finishRun, type Judging, PAGE_FILE } from "./finish.t
 import { label, type Shard } from "./shard-set.ts";
 
 export interface MergeRequest extends Judging {
-  suite: Suite;
   shards: readonly [Shard, ...Shard[]];
   /** The runs that are read from the checkout, and the reports that will be written into it, relative to it. */
   inputs: string[];
@@ -53,7 +52,7 @@ export async function merge(request: MergeRequest): Promise<FinishedRun> {
 
   const features = all((result) => result.features).sort((a, b) => (a.name < b.name ? -1 : 1));
   const scored = await score(suite, ledger, features, request);
-  const evidence = new RunFolder(suite, first.checkout.commit, new Date());
+  const evidence = beginRun(suite, first.checkout.commit, new Date());
   const verdict = redactFreeText(evidence.redactor, scored);
   for (const shard of shards) copyEvidence(shard, evidence);
   const note = `# merged from ${shards.length} shard(s), whose own logs are in ${SHARDS_FOLDER}/`;
@@ -70,6 +69,7 @@ export async function merge(request: MergeRequest): Promise<FinishedRun> {
     startedAt: all((result) => result.startedAt).sort()[0] ?? first.startedAt,
     ms: Math.max(...all((result) => result.ms)),
     platform: all((result) => result.platform).join("; "),
+    machines: Object.assign({}, ...shards.map(({ result }) => result.machines)),
     checkout: { ...first.checkout, root: suite.checkout },
     suite: { ...first.suite, root: suite.configDir },
     features,

@@ -37,6 +37,7 @@ export function combineAttempts(attempts: readonly FeatureResult[], planned: num
     failed.flatMap((attempt) => attempt.claims.filter((claim) => !claim.ok)).map((claim) => [identity(claim), claim]),
   );
   for (const claim of shown.claims) if (!claim.ok) failures.delete(identity(claim));
+  const inputs = attempts.flatMap((attempt) => attempt.inputs ?? []);
   const combined: FeatureResult = {
     ...shown,
     claims: [...shown.claims, ...[...failures.values()].map((claim) => ({ ...claim, commands: undefined }))],
@@ -46,6 +47,13 @@ export function combineAttempts(attempts: readonly FeatureResult[], planned: num
     ran: attempts.every((attempt) => attempt.ran)
       ? [...new Set(attempts.flatMap((attempt) => attempt.ran ?? []))].sort()
       : undefined,
+    inputs: shown.inputs && {
+      ...shown.inputs,
+      files: Object.assign({}, ...inputs.map(({ files }) => files)),
+      rows: Object.assign({}, ...inputs.map(({ rows }) => rows)),
+      globs: [...new Set(inputs.flatMap(({ globs }) => globs))],
+      names: [...new Set(inputs.flatMap(({ names }) => names))],
+    },
     attempts: { passed: passed.length, of: planned },
   };
   if (failed.length > 0 && passed.length > 0) return { ...combined, outcome: "flaky" };

@@ -1,11 +1,13 @@
 import type { Examination } from "../doctor/doctor.ts";
-import { RunFolder } from "../evidence/folder.ts";
 import { makeRedactor } from "../evidence/redact.ts";
 import { redactFreeText } from "../evidence/redact-result.ts";
-import { differences } from "../git/tree.ts";
-import { knownDefects } from "../ledger/gates.ts";
+import { formatSurvey, SURVEY_FILE } from "../evidence/survey.ts";
+import { Present } from "../history/present.ts";
+import { readStanding } from "../history/read-standing.ts";
+import { failureBehind, STEADY_REPEATS } from "../history/standing.ts";
+import { beginRun } from "../history/summary.ts";
+import { knownDefectsBy } from "../ledger/gates.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { computeVerdict } from "../ledger/verdict.ts";
 import { Refusal } from "../model/refusal.ts";
 import { type FeatureResult, isFailure, type RunResult } from "../model/result.ts";
 import type { Feature, Suite } from "../model/suite.ts";
@@ -16,17 +18,22 @@ import { buildTree } from "../sandbox/build.ts";
 import { prepareCheckout } from "../sandbox/prepare.ts";
 import { type TempRoot, withTempRoot } from "../sandbox/temp-root.ts";
 import { describeCheckout, describeSuite, readCheckout } from "../suite/code.ts";
+import { Observer } from "../usage/observer.ts";
 import { describeCode } from "./code-record.ts";
 import { type FinishedRun, finishRun, type Judging } from "./finish.ts";
+import { InputsRecorder } from "./inputs.ts";
 import type { SessionOptions } from "./job.ts";
-import { runFeatures } from "./schedule.ts";
+import type { ReuseRequest } from "./reuse.ts";
+import { planReuse, reuseLines, takeOver } from "./reuse.ts";
+import { DEFAULT_JOBS, runFeatures } from "./schedule.ts";
+import { longestFirst } from "./select.ts";
 
 export interface RunRequest extends Judging {
-  suite: Suite;
   /** The doctor's, which must have found the checkout worth driving. */
   examination: Examination & { ledger: Ledger };
   features: readonly Feature[];
   shard?: RunResult["shard"];
+  reuse?: ReuseRequest;
   jobs?: number;
   repeat?: number;
   timeoutSec?: number;
@@ -45,7 +52,7 @@ export function run(request: RunRequest): Promise<FinishedRun> {
 }
 
 async function runIn(temp: TempRoot, request: RunRequest): Promise<FinishedRun> {
-  const { suite, examination, features, signal, view, sessions, outputs } = request;
+  const { suite, examination, features, signal, view, sessions, outputs, reuse } = request;
   const { ledger } = examination;
   const startedAt = new Date();
   const buildOutput = await build(suite, temp, signal);
@@ -55,11 +62,22 @@ async function runIn(temp: TempRoot, request: RunRequest): Promise<FinishedRun> 
 
   const before =
     buildOutput === undefined && outputs.length === 0 ? examination.tree : await readCheckout(suite, outputs);
-  const [code, suiteCode] = await Promise.all([describeCode(before), describeSuite(suite, before)]);
-  const evidence = new RunFolder(suite, before.commit, startedAt);
+  const present = new Present(suite, before, ledger.rows);
+  const known = [...features, ...(reuse?.bystanders ?? [])];
+  const standing = readStanding(present, { names: known.map(({ name }) => name), outputs });
+  const plan = reuse && planReuse(present, standing, features, reuse, request);
+  const due = plan ? [...plan.due.keys()] : features;
+  const recorder = new InputsRecorder(present, known, due, request.timeoutSec);
+
+  const [code, suiteCode] = await Promise.all([
+    describeCode(before),
+    describeSuite(suite, before, present.survey.suite),
+  ]);
+  const evidence = beginRun(suite, before.commit, startedAt);
   const { redactor } = evidence;
   evidence.write("doctor.txt", `${doctorLines(examination.findings).join("\n")}\n`);
   evidence.write("code.txt", code);
+  evidence.write(SURVEY_FILE, formatSurvey(present.survey));
   if (buildOutput !== undefined) evidence.write("build.log", buildOutput);
 
   const log: string[] = [];
@@ -68,30 +86,40 @@ async function runIn(temp: TempRoot, request: RunRequest): Promise<FinishedRun> 
     log.push(line);
     view.line(line);
   };
+  const show = (result: FeatureResult): void => {
+    log.push(featureLines(result).join("\n"));
+    view.finished(result);
+  };
   for (const line of [...warningLines(examination.findings), ...request.notes]) announce(line);
-  const isExcused = (result: FeatureResult): boolean =>
-    Boolean(request.allowBroken) &&
-    knownDefects([result], computeVerdict({ rows: ledger.rows, features: [result], proof: suite.config.proof }))
-      .length > 0;
+  if (plan) reuseLines(plan, standing, request.notes).forEach(announce);
+  const taken = (plan?.taken ?? []).map((result) => takeOver(result, evidence, recorder.key));
+  taken.forEach(show);
 
-  const results = await runFeatures(features, {
+  const isExcused = (result: FeatureResult): boolean =>
+    Boolean(request.allowBroken) && knownDefectsBy(ledger.rows, [result]).length > 0;
+  const jobs = request.jobs ?? DEFAULT_JOBS;
+  const driven = await runFeatures(jobs > 1 && due.length > jobs ? longestFirst(standing, due) : due, {
     ...request,
     prepared,
     evidence,
     rows: ledger.rows,
     commit: before.commit,
-    files: before.files,
+    observer: new Observer(suite, present.survey),
+    canObserve: examination.canObserve,
+    inputsOf: recorder.inputsOf,
     announce,
     onStart: (feature) => view.started(feature.name),
-    onFinish(result) {
-      log.push(featureLines(result).join("\n"));
-      view.finished(result);
-    },
+    onFinish: show,
     stopsRun: (result) => Boolean(request.failFast) && isFailure(result) && !isExcused(result),
   });
 
-  const changedByRun = differences(before.files, (await readCheckout(suite, outputs)).files);
-  const started = new Set(results.map(({ name }) => name));
+  const { changedByRun, results: marked } = recorder.afterRun((await readCheckout(suite, outputs)).files, driven);
+  const fresh = marked.map((result) => ({
+    ...result,
+    failedBefore: failureBehind(result, standing.results.get(result.name) ?? []),
+  }));
+  const results = [...taken, ...fresh].sort((a, b) => (a.name < b.name ? -1 : 1));
+  const ended = new Set(results.map(({ name }) => name));
   // An interrupted run proves nothing, whatever had passed by then.
   const verdict = await score(suite, ledger, signal.aborted ? results.filter(isFailure) : results, request);
   return finishRun(evidence, log, request, {
@@ -101,14 +129,33 @@ async function runIn(temp: TempRoot, request: RunRequest): Promise<FinishedRun> 
     startedAt: startedAt.toISOString(),
     ms: Date.now() - startedAt.getTime(),
     platform: `${process.platform} ${process.arch} node ${process.versions.node}`,
+    machines: { [recorder.key]: recorder.machine },
     ...redactFreeText(redactor, { checkout: describeCheckout(suite, before), suite: suiteCode, verdict }),
-    features: results.toSorted((a, b) => (a.name < b.name ? -1 : 1)),
-    notRun: features.map(({ name }) => name).filter((name) => !started.has(name)),
+    features: results,
+    notRun: features.map(({ name }) => name).filter((name) => !ended.has(name)),
     shard: request.shard,
     changedByRun,
     outputs,
-    warnings: changedByRun.length > 0 ? [redactor.text(`the run changed the checkout: ${someOf(changedByRun)}`)] : [],
+    warnings: runWarnings(changedByRun, results).map(redactor.text),
   });
+}
+
+function runWarnings(changedByRun: readonly string[], results: readonly FeatureResult[]): string[] {
+  const warnings = changedByRun.length > 0 ? [`the run changed the checkout: ${someOf(changedByRun)}`] : [];
+  const spoiled = results.filter(({ outcome, changedUnder }) => outcome === "passed" && changedUnder);
+  const paths = [...new Set(spoiled.flatMap(({ changedUnder = [] }) => changedUnder))];
+  if (spoiled.length > 0)
+    warnings.push(
+      `${someOf(paths)} changed under the run, so these prove nothing: ${someOf(
+        spoiled.map(({ name }) => name),
+        20,
+      )}`,
+    );
+  for (const { name, failedBefore } of results.filter((result) => result.failedBefore))
+    warnings.push(
+      `${name} stands as flaky: it failed on the same inputs in ${failedBefore}; clear it with \`verify run ${name} --repeat ${STEADY_REPEATS}\``,
+    );
+  return warnings;
 }
 
 async function build(suite: Suite, temp: TempRoot, signal: AbortSignal): Promise<string | undefined> {

@@ -1,8 +1,5 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { finishedRuns } from "../history/runs.ts";
 import type { RunResult } from "../model/result.ts";
-import type { Feature, Suite } from "../model/suite.ts";
+import type { Feature } from "../model/suite.ts";
 import type { Verdict } from "../model/verdict.ts";
 import { plural } from "../model/words.ts";
 
@@ -18,8 +15,6 @@ export interface Share {
   baseline?: Verdict;
   note: string;
 }
-
-const RUNS_LOOKED_BACK = 20;
 
 export function takeShard(features: readonly Feature[], { index, of }: ShardName, baseline?: RunResult): Share {
   const selection = features.map(({ name }) => name).sort();
@@ -48,11 +43,4 @@ function deal(sortedNames: readonly string[], count: number, baseline: RunResult
     lightest.names.push(name);
   }
   return hands.map(({ names }) => names);
-}
-
-/** What recent runs wrote into the checkout. Shards run in turn must not take each other's archives for new code. */
-export function earlierOutputs(suite: Suite): string[] {
-  const outputs: string[][] = [];
-  for (const { result } of finishedRuns(suite)) if (outputs.push(result.outputs) === RUNS_LOOKED_BACK) break;
-  return outputs.flat().filter((path) => existsSync(join(suite.checkout, path)));
 }

@@ -35,6 +35,7 @@ export async function runTypeScriptCheck(job: Job, answer?: (request: unknown) =
       // Stopping a check makes its commands fail, and that is no finding.
       if (isStopping) return message.type === "command" || message.type === "lingering" ? job.emit(message) : undefined;
       if (message.type === "done") return done.resolve(message);
+      if (message.type === "options") return;
       if (message.type !== "ask") return job.emit(message);
       (
         answer?.(message.request) ?? Promise.reject(new Error("only a check with `session: true` can hold a session"))

@@ -12,6 +12,12 @@ export function isPassedOn(name: string, config: Config): boolean {
   return name === "PATH" || INHERITED.includes(name) || config.env.pass.includes(name);
 }
 
+/** The caller's variables that a check gets, PATH aside. */
+export function inheritedVariables(config: Config): Record<string, string> {
+  const names = [...INHERITED, ...config.env.pass].filter((name) => process.env[name] !== undefined);
+  return Object.fromEntries(names.map((name) => [name, process.env[name] ?? ""]));
+}
+
 /** The caller's PATH. A relative entry would mean another folder inside a home, so it is dropped. */
 export function callerPath(): string[] {
   const entries = (process.env.PATH ?? "").split(delimiter).filter((entry) => isAbsolute(entry));
@@ -25,10 +31,6 @@ export function buildEnvironment(
   own: Record<string, string>,
 ): Record<string, string> {
   const { userHome } = paths;
-  const inherited = [...INHERITED, ...config.env.pass].flatMap((name) => {
-    const value = process.env[name];
-    return value === undefined ? [] : [[name, value]];
-  });
   const env: Record<string, string> = {
     TERM: "dumb",
     GIT_AUTHOR_NAME: "verify",
@@ -37,7 +39,7 @@ export function buildEnvironment(
     GIT_COMMITTER_EMAIL: "verify@example.invalid",
     GIT_CONFIG_NOSYSTEM: "1",
     GIT_TERMINAL_PROMPT: "0",
-    ...Object.fromEntries(inherited),
+    ...inheritedVariables(config),
     HOME: userHome,
     TMPDIR: paths.tmp,
     XDG_CONFIG_HOME: `${userHome}/.config`,

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
 import which from "which";
 import type { Skip } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
@@ -45,4 +45,19 @@ export function unmetNeed(
   if (files.length > 0) return { cause: "script", reason: `this checkout has no ${files.join(", ")}` };
   const tools = needs.filter((need) => !need.includes("/") && !hasProgram(need));
   return tools.length > 0 ? { cause: "tool", reason: `needs ${tools.join(", ")}` } : undefined;
+}
+
+/**
+ * A command is written relative to the checkout and run from a home. So its program, and each
+ * argument that looks like a path and is one there, is made absolute. A plain word stays a word.
+ */
+export function locateCommand(argv: readonly string[], root: string): string[] {
+  return argv.map((written, index) => {
+    const word = written.replace(/\$\{VERIFY_ROOT\}/g, () => root);
+    if (isAbsolute(word)) return word;
+    if (index === 0 && word.includes("/")) return join(root, word);
+    const program = index === 0 ? findProgram(word) : undefined;
+    const looksLikePath = index === 0 || /[./]/.test(word);
+    return program ?? (looksLikePath && existsSync(join(root, word)) ? join(root, word) : word);
+  });
 }

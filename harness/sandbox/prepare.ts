@@ -1,11 +1,11 @@
-import { existsSync, writeFileSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { join as shellLine } from "shlex";
 import { Refusal } from "../model/refusal.ts";
 import type { Suite } from "../model/suite.ts";
 import { callerPath } from "./environment.ts";
 import { freshFolder } from "./folders.ts";
-import { findProgram, standInFolders, standInNames } from "./needs.ts";
+import { findProgram, locateCommand, standInFolders, standInNames } from "./needs.ts";
 import type { TempRoot } from "./temp-root.ts";
 
 /** What all the checks of one tree share. */
@@ -21,6 +21,13 @@ export interface PreparedCheckout {
   standIns: string[];
 }
 
+const SHIMS = "commands";
+
+/** Whether a path is the script of a command, for the checkout or for a clone of it. */
+export function isShim({ temp }: PreparedCheckout, path: string): boolean {
+  return dirname(path).startsWith(`${temp.dir}/${SHIMS}-`);
+}
+
 /** Call it after the build, whose output the config's commands may name. */
 export function prepareCheckout(suite: Suite, temp: TempRoot): PreparedCheckout {
   const bash = findProgram("bash");
@@ -28,25 +35,10 @@ export function prepareCheckout(suite: Suite, temp: TempRoot): PreparedCheckout 
   const commands = Object.fromEntries(
     Object.entries(suite.config.commands).map(([name, argv]) => [name, locateCommand(argv, suite.checkout)]),
   );
-  const shims = freshFolder(temp.dir, "commands");
+  const shims = freshFolder(temp.dir, SHIMS);
   for (const [name, argv] of Object.entries({ ...suite.profile.tools, ...commands })) {
     writeFileSync(join(shims, name), `#!${bash}\nexec ${shellLine(argv)} "$@"\n`, { mode: 0o755 });
   }
   const path = [...standInFolders(suite), shims, ...callerPath()];
   return { suite, temp, bash, path, shims, commands, standIns: standInNames(suite) };
-}
-
-/**
- * A command is written relative to the checkout and run from a home. So its program, and each
- * argument that looks like a path and is one there, is made absolute. A plain word stays a word.
- */
-export function locateCommand(argv: readonly string[], root: string): string[] {
-  return argv.map((written, index) => {
-    const word = written.replace(/\$\{VERIFY_ROOT\}/g, () => root);
-    if (isAbsolute(word)) return word;
-    if (index === 0 && word.includes("/")) return join(root, word);
-    const program = index === 0 ? findProgram(word) : undefined;
-    const looksLikePath = index === 0 || /[./]/.test(word);
-    return program ?? (looksLikePath && existsSync(join(root, word)) ? join(root, word) : word);
-  });
 }

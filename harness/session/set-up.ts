@@ -15,7 +15,6 @@ import type { Agent } from "./agents/agent.ts";
 import { agentNameOf, findAgent, setUpAgent } from "./agents/choose.ts";
 import { codeUnchanged } from "./health.ts";
 import { leaseRemote } from "./lease.ts";
-import { logScripts } from "./predicates/scripts.ts";
 import type { Script } from "./rehearsal/script.ts";
 import { type ScriptedModel, serveScript } from "./rehearsal/server.ts";
 import { EnvironmentFault } from "./stops.ts";
@@ -97,7 +96,7 @@ export async function setUpSession(request: SessionRequest, undo: (() => unknown
     root,
     trusted: [realpathSync(root), home, join(home, "projects", request.project)],
     sandbox: realpathSync(paths.dir),
-    env: { ...env, BASH_ENV: logScripts(view, env.BASH_ENV) },
+    env,
     scripted: model?.url,
     bypassPermissions: profile.bypassPermissions === true,
   });

@@ -59,6 +59,8 @@ export function paneEnvironment(
   };
   const settings = { ...suite.config.env.set, ...script?.env };
   for (const [name, template] of Object.entries(settings)) env[name] = expand(template, env);
+  // The hook has taken in the config's own.
+  if (paths.env.BASH_ENV) env.BASH_ENV = paths.env.BASH_ENV;
   // A worker's pane is a login shell, which would lose this PATH.
   writeFileSync(join(paths.userHome, ".profile"), `export PATH=${quote(env.PATH ?? "")}\n`);
   return env;

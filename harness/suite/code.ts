@@ -16,8 +16,7 @@ export async function readCheckout(suite: Suite, outputs: readonly string[] = []
   const apart = [suite.ledgerFile, suite.lockFile, real(evidenceRoot())].map(inCheckout).concat(outputs);
   const scratch = join(inCheckout(real(tmpdir())), "verify-");
   const isCode = (path: string): boolean =>
-    !apart.some((other) => path === other || path.startsWith(`${other}/`)) &&
-    !(path.startsWith(scratch) && /^\w{6}\//.test(path.slice(scratch.length)));
+    !isAmong(apart, path) && !(path.startsWith(scratch) && /^\w{6}\//.test(path.slice(scratch.length)));
   const files = new Map([...unbuiltCommands(suite), ...tree.files].filter(([path]) => isCode(path)));
   return { ...tree, uncommitted: tree.uncommitted.filter(isCode), files };
 }
@@ -67,8 +66,7 @@ export function suiteFiles(suite: Suite): Files {
   return files;
 }
 
-export async function describeSuite(suite: Suite, checkout: Tree): Promise<Code> {
-  const files = suiteFiles(suite);
+export async function describeSuite(suite: Suite, checkout: Tree, files: Files = suiteFiles(suite)): Promise<Code> {
   const { commit, branch, uncommitted } =
     suite.configDir === checkout.root ? checkout : await statusApart(suite.configDir);
   const isOurs = (path: string): boolean =>
@@ -83,27 +81,28 @@ export async function describeSuite(suite: Suite, checkout: Tree): Promise<Code>
   };
 }
 
-type Change = "the checkout" | "the suite" | undefined;
-
-/** What has changed since a run, if anything has. */
-export function changedSince(suite: Suite, run: RunResult): Promise<Change> {
-  return changeFinder(suite)(run);
+/** What has changed since a run, taken as a whole, if anything has. */
+export async function changedSince(suite: Suite, run: RunResult): Promise<"the checkout" | "the suite" | undefined> {
+  return codeChangeIn(suite, run, await readCheckout(suite), suiteFiles(suite));
 }
 
-/** Answers `changedSince` for many runs, reading the present code once. */
-export function changeFinder(suite: Suite): (run: RunResult) => Promise<Change> {
-  const checks = fingerprint(suiteFiles(suite));
-  const byOutputs = new Map<string, string>();
+export function codeChangeIn(
+  suite: Suite,
+  run: RunResult,
+  tree: Tree,
+  own: Files,
+): "the checkout" | "the suite" | undefined {
   const isIgnored = ignoredBy(suite);
-  return async (run) => {
-    // What changed under the run may have been put back since, and then the run drove other code.
-    if (!run.changedByRun.every((path) => isIgnored(path))) return "the checkout";
-    const key = run.outputs.join("\0");
-    if (!byOutputs.has(key))
-      byOutputs.set(key, describeCheckout(suite, await readCheckout(suite, run.outputs)).fingerprint);
-    if (byOutputs.get(key) !== run.checkout.fingerprint) return "the checkout";
-    return checks === run.suite.fingerprint ? undefined : "the suite";
-  };
+  // What changed under the run may have been put back since, and then the run drove other code.
+  if (!run.changedByRun.every((path) => isIgnored(path))) return "the checkout";
+  const files = new Map([...tree.files].filter(([path]) => !isAmong(run.outputs, path)));
+  if (describeCheckout(suite, { ...tree, files }).fingerprint !== run.checkout.fingerprint) return "the checkout";
+  return fingerprint(own) === run.suite.fingerprint ? undefined : "the suite";
+}
+
+/** Whether a relative path is one of `places`, or lies below one. */
+export function isAmong(places: readonly string[], path: string): boolean {
+  return places.some((place) => path === place || path.startsWith(`${place}/`));
 }
 
 // The repository around an installed package is its user's, and says nothing of the suite.

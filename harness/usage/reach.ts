@@ -1,140 +1,192 @@
-import { readFileSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
-import { LIMITS } from "../model/limits.ts";
-import type { Suite } from "../model/suite.ts";
-import type { Survey } from "../model/survey.ts";
-import { findScripts } from "../suite/entry-points.ts";
-import { type Reading, readScript } from "./script-text.ts";
-import { isExecutable } from "./survey.ts";
-import { suitePathsIn } from "./used.ts";
+import { dirname } from "node:path";
+import type { Doubt } from "../model/sighting.ts";
+import type { FileIndex } from "./file-index.ts";
+import { hasWildcard } from "./file-index.ts";
+import type { Reading, Reference, Template, Use } from "./reading.ts";
+import { ANY, STAR } from "./reading.ts";
+import type { Text } from "./values.ts";
+import { Values } from "./values.ts";
 
-export interface Start {
-  /** The checkout's scripts that were seen to run. */
-  scripts: Iterable<string>;
-  /** The file of the check. */
-  check?: string;
-  /** What was given to `bash -c`. */
-  inline?: string;
-}
-
-export interface Reached {
-  /** The checkout's files that ran, or may have. */
-  ran: Set<string>;
-  /** Those that may have been read as text. */
+/** What the texts that ran in one check can do to other files. All paths are absolute. */
+export interface Reach {
+  texts: ReadonlySet<Text>;
+  /** Files whose content it may have used. */
   read: Set<string>;
-  /** The file through which any script may have run unseen. */
-  blindedBy?: string;
-  /**
-   * Given when only the product's own shell scripts hid something: every script that one in play
-   * names, and so on. A name that comes from anywhere else, such as from an agent, is not among them.
-   */
-  named?: Set<string>;
+  /** Files that may have run unseen. */
+  doubts: Map<string, Doubt>;
+  /** Values by which it may have read scripts, and by which it only started or looked for them. */
+  globs: Set<string>;
+  names: Set<string>;
+  /** A text that runs something unseen, and does not say what. */
+  hider?: Text;
+  /** A text through which any script may have been used. */
+  usesAll?: Text;
+  /** A text through which any script may have run unseen. */
+  hidesAll?: Text;
 }
 
-const PROGRAM_NAME = /\.(?:sh|bash|zsh|[cm]?[jt]s|py|rb|pl|php)$/;
-const SHELL_TEXT = /^#!.*\b(?:ba|da|k|z)?sh\b/;
-
-/** Returns a function that adds, to what was seen to run, what that can use unseen. Each file is read once. */
-export function reachIn(suite: Suite, survey: Survey): (start: Start) => Reached {
-  const isSuites = suitePathsIn(suite, survey);
-  const programs = [...survey.checkout].flatMap(([path, hash]) => {
-    const isProgram = isExecutable(hash) || hash.startsWith("120000") || PROGRAM_NAME.test(path);
-    return isProgram && !isSuites(path) ? path : [];
-  });
-  const support = [...survey.suite.keys()].filter((path) => !/\.verify\.(sh|ts)$|\.json$/.test(path));
-  const [programsByName, supportByName] = [byName(programs), byName(support)];
-  const isSeenWhenRun = (path: string): boolean =>
-    survey.watched.has(path) && isExecutable(survey.checkout.get(path) ?? "");
-
-  const linksOf = (reading: Reading | undefined): Links => {
-    if (!reading) return { ran: [], read: [], support: [], blinds: false, named: () => [] };
-    const matching = (patterns: RegExp[], paths: Iterable<string>): string[] =>
-      patterns.length === 0 ? [] : [...paths].filter((path) => patterns.some((pattern) => pattern.test(`/${path}`)));
-    return {
-      ran: [
-        ...matching(reading.sources, programs),
-        ...programsByName(reading.runs),
-        ...programsByName(reading.words).filter((path) => !isSeenWhenRun(path)),
-      ],
-      read: [...programsByName(reading.reads), ...matching(reading.loops, programs)],
-      support: [...supportByName(reading.words), ...matching(reading.sources, support)],
-      blinds: reading.blinds,
-      named: () => [
-        ...programsByName(reading.words),
-        ...matching([...reading.computed, ...reading.loops, ...reading.sources], programs),
-      ],
-    };
-  };
-  const known = new Map<string, Links>();
-  const linksOfFile = (file: string, ours: boolean): Links => {
-    const links = known.get(file) ?? linksOf(readFile(file, ours));
-    known.set(file, links);
-    return links;
-  };
-
-  // Whether these ran cannot be seen, so every check is taken to have run them.
-  const { commands, build = "", agent } = suite.config;
-  const configured = [
-    build,
-    ...[...Object.values(commands), typeof agent === "string" ? [] : agent.command].map((argv) => argv.join(" ")),
-  ];
-  const config = linksOf(readScript(configured.join("\n"), { shell: true }));
-  const always = [
-    ...[...findScripts(suite).values()].filter((path) => !survey.watched.has(path)),
-    ...programsByName(readScript(build, { shell: true }).words),
-  ];
-
-  return ({ scripts, check, inline }) => {
-    const reached: Reached = { ran: new Set([...scripts, ...always]), read: new Set() };
-    const ours = new Set(check ? [check] : []);
-    const followed: Links[] = [];
-    let isTraceable = true;
-    const follow = (name: string, links: Links): void => {
-      followed.push(links);
-      isTraceable &&= !links.blinds || survey.watched.has(name);
-      for (const path of links.ran) reached.ran.add(path);
-      for (const path of links.read) reached.read.add(path);
-      if (links.blinds) reached.blindedBy ??= name;
-    };
-    follow("the config", config);
-    if (inline) follow("a command given to bash -c", linksOf(readScript(inline, { shell: true, withArguments: true })));
-    for (const file of ours) {
-      const links = linksOfFile(file, true);
-      follow(basename(file), links);
-      for (const path of links.support) ours.add(join(suite.configDir, path));
-    }
-    for (const path of reached.ran) follow(path, linksOfFile(join(suite.checkout, path), false));
-    if (!reached.blindedBy || !isTraceable) return reached;
-    const named = new Set([...reached.ran, ...followed.flatMap((links) => links.named())]);
-    for (const path of named)
-      for (const next of linksOfFile(join(suite.checkout, path), false).named()) named.add(next);
-    return { ...reached, named };
-  };
+export interface Surroundings {
+  index: FileIndex;
+  env: Record<string, string>;
+  /** Spells a path in a private copy as the checkout's. */
+  inCheckout(value: string): string;
+  /** Those that could name a script at all. */
+  referencesOf(reading: Reading): Reference[];
+  /** Undefined for a file that is no script or program. */
+  textOf(file: string): Text | undefined;
+  /** Whether bash would have noted a start of this file. */
+  isSeenWhenStarted(file: string): boolean;
 }
 
-interface Links {
-  ran: string[];
-  read: string[];
-  /** The suite's own files. */
-  support: string[];
-  blinds: boolean;
-  named(): string[];
-}
+const CAUSES = { source: "sourced", eval: "other shell", shell: "other shell", blind: "hook dropped" } as const;
+type HiddenUse = keyof typeof CAUSES;
 
-function readFile(file: string, ours: boolean): Reading | undefined {
-  const stat = statSync(file, { throwIfNoEntry: false });
-  if (!stat?.isFile() || stat.size > LIMITS.outputBytes) return undefined;
-  const text = readFileSync(file, "utf8");
-  const shell = text.startsWith("#!") ? SHELL_TEXT.test(text) : /\.(?:sh|bash|zsh)$|\/[^./]+$/.test(file);
-  return text.includes("\0") ? undefined : readScript(text, { shell, ours });
-}
-
-function byName(paths: readonly string[]): (names: Iterable<string>) => string[] {
-  const index = new Map<string, string[]>();
-  for (const path of paths) {
-    // A name with a space in it is known by its last word.
-    const name = /[\w\x80-\uffff.+-]*$/.exec(basename(path))?.[0] ?? "";
-    index.get(name)?.push(path) ?? index.set(name, [path]);
+/** Follows the texts that were seen to run to all that they may bring in, until nothing more comes. */
+export function findReach(started: ReadonlyMap<Text, readonly string[]>, around: Surroundings): Reach {
+  const texts = new Set(started.keys());
+  const blinded = new Set<Text>();
+  // Libraries first: they are most of what comes in, and it takes few words to find them.
+  new Pass(started, texts, blinded, around).bringInLibraries();
+  for (;;) {
+    const size = texts.size + blinded.size;
+    const reach = new Pass(started, texts, blinded, around).run();
+    if (texts.size + blinded.size === size) return reach;
   }
-  return (names) => [...names].flatMap((name) => index.get(name) ?? []);
+}
+
+/** One reading of all the texts known so far. It adds to `texts`, and to `blinded` those that may run without the hook. */
+class Pass {
+  readonly #reach: Omit<Reach, "texts"> = {
+    read: new Set(),
+    doubts: new Map(),
+    globs: new Set(),
+    names: new Set(),
+  };
+  readonly #values: Values;
+  readonly #functions: Set<string>;
+  /** Files that each text hands on by name, and so may be what an unknown word stands for. */
+  readonly #handedOn = new Map<Text, Set<string>>();
+  readonly #unknownRuns = new Map<Text, Set<HiddenUse>>();
+
+  constructor(
+    started: ReadonlyMap<Text, readonly string[]>,
+    private readonly texts: Set<Text>,
+    private readonly blinded: Set<Text>,
+    private readonly around: Surroundings,
+  ) {
+    this.#values = new Values(started, around.env, (value) => around.index.isInside(around.inCheckout(value)));
+    this.#functions = new Set([...texts].flatMap(({ reading }) => [...reading.functions]));
+    for (const text of texts) this.#values.add(text);
+  }
+
+  bringInLibraries(): void {
+    for (const text of this.texts) {
+      for (const { word, use } of this.around.referencesOf(text.reading)) {
+        for (const value of use === "source" ? this.#valuesOf(word, text) : [])
+          for (const file of this.around.index.named(value, false)) this.#bringIn(file, "source");
+      }
+    }
+  }
+
+  run(): Reach {
+    // A library that unsets BASH_ENV does so for the script that sourced it.
+    const dropper = [...this.texts].find(({ reading, isForeign }) => reading.dropsHook && !isForeign);
+    const foldersOf = (text: Text): string[] =>
+      text.reading.folders.flatMap((word) => this.#valuesOf(word, text)).filter(this.around.index.isInside);
+    const checksFolders = [...this.texts].filter(({ isCheck }) => isCheck).flatMap(foldersOf);
+    for (const text of this.texts) {
+      const blinder = dropper ?? (this.blinded.has(text) ? text : undefined);
+      const folders = [...new Set([...checksFolders, ...foldersOf(text)])];
+      for (const reference of this.around.referencesOf(text.reading)) {
+        // What is kept or passed to a function counts by name at once, and as an open-ended path only where it is used.
+        const isPassedOn =
+          reference.isKept || (reference.use === "read" && this.#functions.has(reference.command ?? ""));
+        if (isPassedOn && (reference.isProse || typeof reference.word.at(-1) !== "string")) continue;
+        for (const value of this.#valuesOf(reference.word, text)) {
+          this.#follow(value, reference, text, blinder);
+          // Any other relative name is found wherever it lies.
+          const isRelative = value === "." || (value.includes(STAR) && !value.startsWith("/") && !value.includes(ANY));
+          for (const folder of isRelative ? folders : []) this.#follow(`${folder}/${value}`, reference, text, blinder);
+        }
+      }
+      if (text.reading.hidesAll && !text.isForeign) this.#reach.hidesAll ??= text;
+    }
+    if (dropper) this.#runsUnknown("blind", dropper);
+    const handedOn = new Set([...this.#handedOn.values()].flatMap((files) => [...files]));
+    for (const [by, uses] of this.#unknownRuns) {
+      for (const use of uses) {
+        // What `eval` gets was read by the same script. The others may have been given a name by any caller.
+        for (const file of (use === "eval" ? this.#handedOn.get(by) : handedOn) ?? [])
+          if (this.around.isSeenWhenStarted(file)) this.#runsUnseen(file, use, by);
+      }
+    }
+    return { ...this.#reach, texts: this.texts };
+  }
+
+  #follow(value: string, { use, isTarget, isPrinted, mayRun }: Reference, text: Text, blinder: Text | undefined): void {
+    const { index, isSeenWhenStarted } = this.around;
+    if ((isPrinted && !index.isInside(value)) || (!isTarget && !index.isTelling(value))) return;
+    const hidden = use === "start" && blinder ? "blind" : use in CAUSES ? (use as HiddenUse) : undefined;
+    if (hidden && isTarget && !value.startsWith("/") && !index.isTelling(value)) this.#runsUnknown(hidden, text);
+    if (use === "blind" && text.isCheck) this.#reach.usesAll ??= text;
+
+    const direct = index.named(value, false);
+    const files = use === "walk" && (direct.length === 0 || hasWildcard(value)) ? index.named(value, true) : direct;
+    const isOpen = !hidden && (use === "start" || use === "look");
+    this.#remember(value, use, isOpen);
+    // A runner may be given a folder of tests. Given the whole checkout, it makes every script an input as it is.
+    const mayBeProgram = use === "start" || (mayRun && !index.isRoot(value) && (text.isCheck || files === direct));
+    for (const file of files) {
+      if (hidden) this.#runsUnseen(file, hidden, hidden === use ? text : (blinder ?? text));
+      else if (!isOpen) this.#reach.read.add(file);
+      if (mayBeProgram && !isSeenWhenStarted(file)) this.#bringIn(file, "start");
+      // What a blinded script sources is blinded with it.
+      if (hidden && this.blinded.has(text)) this.#bringIn(file, "blind");
+    }
+    if (!hidden && !isOpen && direct.length > 0)
+      this.#handedOn.set(text, new Set([...(this.#handedOn.get(text) ?? []), ...direct]));
+  }
+
+  /** Keeps the values that could name a script that is not there yet, or not in its present form. */
+  #remember(value: string, use: Use, isOpen: boolean): void {
+    const { index } = this.around;
+    const path = index.locate(value);
+    if (!index.isTelling(value)) return;
+    const isRun = use !== "read" && use !== "walk" && use !== "look" && path.includes("/");
+    const isFolder = use === "walk" && index.named(path, true).length > index.named(path, false).length;
+    const isNearScripts = path.includes("/") && index.named(dirname(path), true).length > 0;
+    if (isFolder) this.#reach.globs.add(`${path}/`);
+    else if (isRun || isNearScripts || /\.(sh|bash)$/.test(path) || index.named(path, false).length > 0)
+      this.#reach[!isOpen && hasWildcard(path) ? "globs" : "names"].add(path);
+  }
+
+  #runsUnknown(use: HiddenUse, by: Text): void {
+    this.#unknownRuns.set(by, new Set([...(this.#unknownRuns.get(by) ?? []), use]));
+    if (by.isForeign) return;
+    if (use === "blind") this.#reach.hider ??= by;
+    // A name that is sourced may be put together from anything.
+    if (use === "source" || (use === "blind" && by.isCheck)) this.#reach.usesAll ??= by;
+  }
+
+  #runsUnseen(file: string, use: HiddenUse, by: Text): void {
+    this.#reach.read.add(file);
+    // A version manager sources its own plugins on every call. That is reason to run again, and none to give a row away.
+    if (!by.isForeign && !this.#reach.doubts.has(file))
+      this.#reach.doubts.set(file, { cause: CAUSES[use], by: by.label });
+    if (!by.isForeign && use === "blind") this.#reach.hider ??= by;
+    this.#bringIn(file, use);
+  }
+
+  #bringIn(file: string, use: Use): void {
+    const text = this.around.textOf(file);
+    // Only shell can be handed to a shell.
+    if (!text || (use !== "start" && use !== "blind" && !text.reading.isShell)) return;
+    this.texts.add(text);
+    this.#values.add(text);
+    if (use === "blind") this.blinded.add(text);
+  }
+
+  #valuesOf(word: Template, text: Text): string[] {
+    return this.#values.of(word, text).map(this.around.inCheckout);
+  }
 }

@@ -1,9 +1,13 @@
-import { closeSync, openSync, readSync, realpathSync } from "node:fs";
-import { join, relative } from "node:path";
+import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, relative, resolve } from "node:path";
 import type { Files } from "../git/tree.ts";
+import { hashFile, hashFolder } from "../git/tree.ts";
+import { PACKAGE_ROOT } from "../model/package.ts";
+import { evidenceRoot, isWithin } from "../model/paths.ts";
 import type { Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
-import { suiteFiles } from "../suite/code.ts";
+import { isAmong, suiteFiles } from "../suite/code.ts";
 import { findScripts } from "../suite/entry-points.ts";
 
 /** With `-p`, `--posix` or `env -i` on this line, bash would not read BASH_ENV. */
@@ -14,11 +18,50 @@ const head = Buffer.alloc(128);
 export function surveyOf(suite: Suite, files: Files): Survey {
   const watched = new Set([...files].flatMap(([path, hash]) => (isWatched(suite.checkout, path, hash) ? path : [])));
   // What a link leads to can be sourced under the link's name.
-  for (const [path, hash] of files) if (hash.startsWith("120000")) watched.delete(targetOf(suite.checkout, path));
+  const links = [...files].filter(([, hash]) => isLink(hash)).map(([path]) => targetOf(suite.checkout, path));
+  for (const path of watched) if (isAmong(links, path)) watched.delete(path);
   // A build is not observed, and any other script may be among its inputs.
-  const entryPoints = suite.config.build === undefined ? undefined : new Set(findScripts(suite).values());
-  for (const path of watched) if (entryPoints && !entryPoints.has(path)) watched.delete(path);
-  return { checkout: files, suite: suiteFiles(suite), watched };
+  const entryPoints = new Set(findScripts(suite).values());
+  const isBuilt = suite.config.build !== undefined;
+  for (const path of watched) if (isBuilt && !entryPoints.has(path)) watched.delete(path);
+
+  const own = suiteFiles(suite);
+  const ownLinks = [...own]
+    .filter(([, hash]) => isLink(hash))
+    .map(([path]) => targetOf(suite.checkout, join(suite.configDir, path)));
+  const beyond = suiteDataApart(suite);
+  for (const path of [...links, ...ownLinks, ...(isBuilt ? [] : entryPoints)]) {
+    // A linked folder may be as large as node_modules, so that is left to `uses`.
+    const hash =
+      files.has(path) || existsSync(`${join(suite.checkout, path)}/`)
+        ? undefined
+        : hashFile(join(suite.checkout, path));
+    if (hash) beyond.set(path, hash);
+  }
+  return { checkout: files, suite: own, beyond, watched };
+}
+
+/** The fixtures of a suite that is kept outside its checkout: the files in its folders that are none of ours. */
+function suiteDataApart(suite: Suite): Files {
+  const { dir, checkout, featuresDir, checksDir, tracesDir, standInsDir } = suite;
+  const files: Files = new Map();
+  if (isWithin(checkout, dir) || dir === PACKAGE_ROOT || !existsSync(dir)) return files;
+  const taken = [checkout, evidenceRoot(), tmpdir()].filter((path) => path !== dir && isWithin(dir, path));
+  for (const name of readdirSync(dir).filter((entry) => !entry.startsWith(".") && entry !== "node_modules")) {
+    const folder = join(dir, name);
+    const isOurs = [featuresDir, checksDir, tracesDir, standInsDir, ...taken].some((path) => isWithin(folder, path));
+    if (!isOurs) hashFolder(folder, `${relative(checkout, folder)}/`, files);
+  }
+  return files;
+}
+
+export function isLink(hash: string): boolean {
+  return hash.startsWith("120000");
+}
+
+/** Whether bash, started on this file, reads BASH_ENV. */
+export function isPlainBash(file: string): boolean {
+  return PLAIN_BASH.test(startOf(file) ?? "");
 }
 
 export function isExecutable(hash: string): boolean {
@@ -27,19 +70,24 @@ export function isExecutable(hash: string): boolean {
 
 function isWatched(root: string, path: string, hash: string): boolean {
   if (!hash.startsWith("100") || !(isExecutable(hash) || SHELL_NAME.test(path))) return false;
+  const start = startOf(join(root, path));
+  return start !== undefined && (PLAIN_BASH.test(start) || (!isExecutable(hash) && !start.startsWith("#!")));
+}
+
+function startOf(file: string): string | undefined {
   try {
-    const fd = openSync(join(root, path), "r");
+    const fd = openSync(file, "r");
     const start = head.toString("latin1", 0, readSync(fd, head));
     closeSync(fd);
-    return PLAIN_BASH.test(start) || (!isExecutable(hash) && !start.startsWith("#!"));
+    return start;
   } catch {
-    return false;
+    return undefined;
   }
 }
 
 function targetOf(root: string, link: string): string {
   try {
-    return relative(root, realpathSync(join(root, link)));
+    return relative(root, realpathSync(resolve(root, link)));
   } catch {
     return link;
   }

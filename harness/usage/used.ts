@@ -1,73 +1,79 @@
-import { readFileSync } from "node:fs";
-import { join, relative } from "node:path";
-import { differences, type Files } from "../git/tree.ts";
+import { basename, dirname, join, relative } from "node:path";
+import type { Files } from "../git/tree.ts";
 import { CONFIG_FILE, isWithin } from "../model/paths.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
-import { ignoredBy } from "../suite/code.ts";
-import { readScript } from "./script-text.ts";
+import { ignoredBy, isAmong } from "../suite/code.ts";
 
 export type User = Pick<FeatureResult, "name" | "check" | "grade" | "ran">;
 
-/** What a feature's result rests on. */
-export interface Used {
-  checkout: Files;
-  /** The check, the config and what the checks share, relative to the config's folder. */
-  suite: Files;
+/** Paths of the checkout, and paths from the config's folder. */
+export interface Paths {
+  checkout: string[];
+  suite: string[];
 }
 
-/** The scripts that a feature ran and every file whose use cannot be told, less `ignore` and other features' files. */
-export function filesUsed(suite: Suite, survey: Survey, feature: User): Used {
+/**
+ * Sorts paths once by who uses them, and returns a function that gives one feature's: the scripts that it ran and every
+ * file whose use cannot be told, less `ignore` and other features' files.
+ */
+export function usersOf(suite: Suite, survey: Survey, paths: Paths): (feature: User) => Paths {
   const [isIgnored, isSuites] = [ignoredBy(suite), suitePathsIn(suite, survey)];
-  const ran = new Set(feature.ran ?? survey.watched);
-  const descriptions = placeIn(suite, survey, suite.featuresDir);
-  const isOthers = (path: string): boolean =>
-    path.startsWith(`${descriptions}/`) && path.endsWith(".md") && path !== `${descriptions}/${feature.name}.md`;
-  const isUsed = (path: string): boolean =>
-    (ran.has(path) || !survey.watched.has(path)) && !isSuites(path) && !isOthers(path) && !isIgnored(path);
-  const isShared = sharedWith(suite, feature);
-  return {
-    checkout: new Map([...survey.checkout].filter(([path]) => isUsed(path))),
-    suite: new Map([...survey.suite].filter(([path]) => path === feature.check || isShared(path))),
+  const descriptions = `${placeIn(suite, survey, suite.featuresDir)}/`;
+  const isDescription = (path: string): boolean => path.startsWith(descriptions) && path.endsWith(".md");
+  const code = new Set(paths.checkout.filter((path) => !isSuites(path) && !isIgnored(path)));
+  const scripts = [...code].filter((path) => survey.watched.has(path));
+  const unwatched = [...code].filter((path) => !survey.watched.has(path) && !isDescription(path));
+
+  const checks = `${relative(suite.configDir, suite.checksDir)}/`;
+  const traces = `${relative(suite.configDir, suite.tracesDir)}/`;
+  const inSuite = new Set(paths.suite);
+  const shared = paths.suite.filter((path) => !isOneFeatures(suite, path));
+  const ofChecks = shared.filter((path) => path.startsWith(checks));
+  const ofRehearsals = shared.filter((path) => path.startsWith(traces));
+  const ofAll = shared.filter((path) => !path.startsWith(checks) && !path.startsWith(traces));
+
+  return ({ name, check, grade, ran }) => {
+    const own = [
+      check,
+      ...(grade === "rehearsal"
+        ? [`${traces}rehearsals/${basename(check).replace(/(\.verify)?\.\w+$/, "")}.json`]
+        : []),
+    ];
+    return {
+      checkout: [
+        ...unwatched,
+        ...[...(ran ?? scripts), `${descriptions}${name}.md`].filter((path) => code.has(path)),
+      ].sort(),
+      suite: [
+        ...ofAll,
+        ...own.filter((path) => inSuite.has(path)),
+        ...(check.startsWith(checks) ? ofChecks : []),
+        ...(grade === "rehearsal" ? ofRehearsals : []),
+      ].sort(),
+    };
   };
 }
 
-/** The used files that have since changed or gone; and apart, the files that would now be used and were not. */
-export function changesTo(
-  used: Used,
-  suite: Suite,
-  now: Survey,
-  feature: User,
-): { changed: string[]; added: string[] } {
-  const isIgnored = ignoredBy(suite);
-  const ran = feature.ran && [...feature.ran, ...gathered(suite, now, feature.ran)];
-  const present = filesUsed(suite, now, { ...feature, ran });
-  const changed = [...used.checkout].flatMap(([path, hash]) =>
-    now.checkout.get(path) === hash || isIgnored(path) ? [] : path,
+/** What a feature's result rests on, each file with its hash. */
+export function filesUsed(suite: Suite, survey: Survey, feature: User): { checkout: Files; suite: Files } {
+  const used = usersOf(suite, survey, { checkout: [...survey.checkout.keys()], suite: [...survey.suite.keys()] })(
+    feature,
   );
+  const withHashes = (paths: string[], files: Files): Files =>
+    new Map(paths.map((path) => [path, files.get(path) ?? ""]));
   return {
-    changed: [...differences(used.suite, present.suite), ...changed],
-    added: [...present.checkout.keys()].filter((path) => !used.checkout.has(path)),
+    checkout: withHashes([...new Set(used.checkout)], survey.checkout),
+    suite: withHashes(used.suite, survey.suite),
   };
 }
 
-const globsOf = new Map<string, RegExp[]>();
-
-/** A script that takes in a whole folder, as with `for file in lib/*.sh`, also takes in what is added to it. */
-function gathered({ checkout }: Suite, now: Survey, ran: readonly string[]): string[] {
-  const globs = ran
-    .filter((path) => now.watched.has(path))
-    .flatMap((path) => {
-      const hash = now.checkout.get(path) ?? "";
-      if (!globsOf.has(hash)) {
-        const lines = readFileSync(join(checkout, path), "utf8").match(/^.*\bfor \w+ in .*\*.*/gm) ?? [];
-        globsOf.set(hash, readScript(lines.join("\n"), { shell: true }).loops);
-      }
-      return globsOf.get(hash) ?? [];
-    });
-  const takenIn = globs.filter((glob) => ran.some((path) => glob.test(`/${path}`)));
-  return [...now.watched].filter((path) => takenIn.some((glob) => glob.test(`/${path}`)));
+/** Whether a path from the config's folder is a check or a rehearsal, which only its own feature uses. */
+export function isOneFeatures(suite: Suite, path: string): boolean {
+  const folder = dirname(join(suite.configDir, path));
+  const isCheck = suite.checkKinds.some((kind) => folder === suite[kind.folder] && path.endsWith(kind.ending));
+  return isCheck || (folder === join(suite.tracesDir, "rehearsals") && path.endsWith(".json"));
 }
 
 /** Tells the checkout's paths that are the suite's checks, traces, stand-ins, ledger, lock and config. */
@@ -76,25 +82,11 @@ export function suitePathsIn(suite: Suite, survey: Survey): (path: string) => bo
   const places = [checksDir, tracesDir, standInsDir, ledgerFile, lockFile, join(configDir, CONFIG_FILE)].flatMap(
     (place) => placeIn(suite, survey, place) ?? [],
   );
-  return (path) => places.some((place) => path === place || path.startsWith(`${place}/`));
+  return (path) => isAmong(places, path);
 }
 
 /** A checkout that is driven by a suite from elsewhere may hold its own copy of that suite. */
 function placeIn({ checkout, configDir }: Suite, survey: Survey, place: string): string | undefined {
   if (isWithin(checkout, place)) return relative(checkout, place);
   return survey.checkout.has(CONFIG_FILE) ? relative(configDir, place) : undefined;
-}
-
-function sharedWith(suite: Suite, { name, check, grade }: User): (path: string) => boolean {
-  const [checks, traces] = [suite.checksDir, suite.tracesDir].map((dir) => `${relative(suite.configDir, dir)}/`) as [
-    string,
-    string,
-  ];
-  return (path) => {
-    if (path.startsWith(checks)) return check.startsWith(checks) && !/\.verify\.(sh|ts)$/.test(path);
-    if (!path.startsWith(traces)) return true;
-    const isOthers =
-      /^(?:rehearsals\/)?[^/]+\.json$/.test(path.slice(traces.length)) && !path.endsWith(`/${name}.json`);
-    return grade === "rehearsal" && !isOthers;
-  };
 }

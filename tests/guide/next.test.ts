@@ -177,13 +177,13 @@ t.test("a stale proof is worth most, and a feature that only skips least", async
     open("stale", { status: "proven", counts: "proven", stale: ["bin/x"] }),
     open("blocked", { counts: "blocked-here" }),
   ];
-  const standing: any = {
+  const situation: any = {
     suite: { config: { proof: { agents: "session" } } },
     scored: { verdict: { rows, recordable: ["recordable"] } },
-    results: { latest: [{ isCurrent: true, feature: { name: "skipping", skip: {} } }] },
+    standing: { results: new Map([["skipping", [{ changes: [], result: { name: "skipping", skip: {} } }]]]) },
   };
   t.same(
-    openRows(standing).map(({ id }) => id),
+    openRows(situation).map(({ id }) => id),
     ["stale", "recordable", "not-run", "promise", "script", "session", "skips"],
   );
 });

@@ -87,7 +87,9 @@ t.test("editing the table proves nothing", async (t) => {
       .replace("idle holds.\tunproven\t#1\t", `idle holds.\tproven\ttalk\t${cell}`)
       .replace(/(save holds.\tproven\ttalk\t).*/, "$1trust me"),
   });
-  t.match((await product.verify("status")).stdout, /save: unproven[\s\S]*idle: unproven/);
+  // As in another clone, where the session itself is not among the stored runs.
+  const elsewhere = { env: { VERIFY_EVIDENCE_ROOT: join(product.base, "no runs") } };
+  t.match((await product.verifyWith(elsewhere, "status")).stdout, /save: unproven[\s\S]*idle: unproven/);
   t.match(await product.verify("check"), {
     status: 1,
     stdout: "not ok - row idle has recorded evidence and no receipt",

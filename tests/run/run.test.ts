@@ -81,7 +81,7 @@ t.test("--fail-fast, --failed and --keep", async (t) => {
   const kept = await product.verify("run", "a", "--keep");
   const home = /^# home of a: (.*)$/m.exec(kept.stdout)?.[1] ?? "";
   t.ok(existsSync(join(home, "mark")));
-  t.match(await product.verify("run", "--failed"), { status: 2, stderr: /nothing to run/ });
+  t.match(await product.verify("run", "a", "--failed"), { status: 2, stderr: /nothing to run/ });
   await product.verify("clean", "--keep-last", "1");
   t.notOk(existsSync(home));
   t.same(readdirSync(dirname(kept.evidence)), [basename(kept.evidence)]);

@@ -1,4 +1,4 @@
-import { defaultRun, RUN_HELP } from "../../history/latest.ts";
+import { latestRun } from "../../history/latest.ts";
 import { locateRun } from "../../history/runs.ts";
 import { readSoundLedger } from "../../ledger/ledger.ts";
 import type { Finding } from "../../model/finding.ts";
@@ -7,6 +7,7 @@ import { auditLedger, auditSeal } from "../../proof/audit.ts";
 import { findingLine } from "../../report/plain.ts";
 import { defineCommand } from "../command.ts";
 import { locateSuite } from "../locate.ts";
+import { RUN_HELP } from "../named-run.ts";
 import { printJson, printLines } from "../output.ts";
 
 const NO_RUN: Finding = { level: "warn", text: "this checkout has no finished run, so no seal was checked" };
@@ -18,7 +19,7 @@ Then it holds the ledger's recorded rows to the receipts in behaviors.lock, both
   declare: (command) => command.argument("[run]", RUN_HELP).option("--json", "print the findings as JSON"),
   async act([run], options) {
     const suite = await locateSuite(options);
-    const dir = run === undefined ? defaultRun(suite) : await locateRun(run);
+    const dir = run === undefined ? latestRun(suite) : await locateRun(run);
     const findings = [
       ...(dir === undefined ? [NO_RUN] : auditSeal(suite, dir)),
       ...(await auditLedger(suite, readSoundLedger(suite).rows)),

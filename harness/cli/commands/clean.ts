@@ -17,7 +17,7 @@ It touches only what a run of verify made, and only once that run is dead. Evide
       .option("--json", "print what was removed as JSON"),
   async act(_, options) {
     const prunes = options.olderThan !== undefined || options.keepLast !== undefined;
-    const evidence = prunes ? oldRuns((await locateSuite(options)).checkout, options) : [];
+    const evidence = prunes ? oldRuns(await locateSuite(options), options) : [];
     const tempRoots = abandonedTempRoots();
     const processes = options.dryRun ? [] : (await Promise.all(tempRoots.map(removeAbandoned))).flat();
     if (!options.dryRun) evidence.forEach(removeTree);

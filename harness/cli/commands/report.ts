@@ -1,4 +1,4 @@
-import { findRun, RUN_HELP } from "../../history/latest.ts";
+import { findRun } from "../../history/latest.ts";
 import { Refusal, unknownName } from "../../model/refusal.ts";
 import type { RunResult } from "../../model/result.ts";
 import { quotedJson } from "../../report/escape.ts";
@@ -8,7 +8,7 @@ import { renderMarkdown } from "../../report/markdown.ts";
 import { renderTap } from "../../report/tap.ts";
 import { defineCommand } from "../command.ts";
 import { locateSuite } from "../locate.ts";
-import { openNamedRun } from "../named-run.ts";
+import { openNamedRun, RUN_HELP } from "../named-run.ts";
 import { print } from "../output.ts";
 
 const FORMATS = new Map<string, (result: RunResult) => string>([

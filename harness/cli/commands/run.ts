@@ -1,10 +1,11 @@
 import { InvalidArgumentError } from "commander";
+import { Present } from "../../history/present.ts";
+import { earlierOutputs, leftOutLines, readStanding } from "../../history/read-standing.ts";
 import { Refusal } from "../../model/refusal.ts";
-import type { Feature, Suite } from "../../model/suite.ts";
+import type { Feature } from "../../model/suite.ts";
 import { run } from "../../run/run.ts";
-import { DEFAULT_JOBS } from "../../run/schedule.ts";
-import { failedLastTime, longestFirst } from "../../run/select.ts";
-import { earlierOutputs, type ShardName, takeShard } from "../../run/shard.ts";
+import { stillFailed } from "../../run/select.ts";
+import { type ShardName, takeShard } from "../../run/shard.ts";
 import { selectFeatures } from "../../suite/features.ts";
 import { defineCommand, wholeNumber } from "../command.ts";
 import { DELIVERY_EXITS, type DeliveryOptions, declareDelivery, prepareDelivery } from "../delivery.ts";
@@ -19,21 +20,26 @@ interface Options extends DriveOptions, DeliveryOptions {
   keep?: boolean;
   failed?: boolean;
   changed?: string | true;
+  reuse?: boolean;
+  watch?: boolean;
   repeat?: number;
   shard?: ShardName;
 }
 
 export default defineCommand<Options>({
   about: `Calls the doctor, runs each check in a throwaway home, keeps the evidence and scores it against the ledger.
-Sessions skip unless VERIFY_REAL_SESSION=1 is set or --rehearse is given. A skip proves nothing.`,
+Sessions skip unless VERIFY_REAL_SESSION=1 is set or --rehearse is given. A skip proves nothing.
+With --reuse, a pass or a known defect whose inputs are unchanged is taken over: from this checkout's runs, or from --baseline.`,
   exits: { ...DELIVERY_EXITS, "130, 143": "interrupted by INT or TERM" },
   declare: (command) =>
     declareDelivery(
       declareDriving(command.argument("[feature...]", "the features to run (default: all)"))
         .option("--fail-fast", "start no feature after one has failed")
         .option("--keep", "leave the homes, and print where they are")
-        .option("--failed", "run only what failed last time")
+        .option("--failed", "run only what stands as failed")
         .option("--changed [ref]", "run only what a change since REF can affect")
+        .option("--reuse", "run only what has no current result, and take the rest over with its evidence")
+        .option("--watch", "run with --reuse, and again at each change")
         .option("--repeat <n>", "run each feature N times; one that passes only sometimes is flaky", wholeNumber(1))
         .option("--shard <i/n>", "run the Ith of N shares, balanced by the times in --baseline; see merge", shardName),
     ),
@@ -44,29 +50,45 @@ Sessions skip unless VERIFY_REAL_SESSION=1 is set or --rehearse is given. A skip
     if (options.shard && options.failed)
       throw new Refusal("--failed differs from one machine to the next, so it cannot be sharded; name the features");
     const delivery = prepareDelivery(suite, options);
+    if (options.watch) return (await import("../watch.ts")).watch(suite, options, delivery.outputs);
     const gates = await readGates(options);
     const examination = await requireWorthDriving(suite);
     if (named.length === 0)
       throw new Refusal(
         `there is no feature to run; write one in ${suite.featuresDir}, and its check in ${suite.checksDir}`,
       );
-    const selected = await narrow(suite, named, options);
-    const share = options.shard && takeShard(selected.features, options.shard, gates.baselineRun);
+    const earlier = [
+      ...(options.shard || options.reuse ? delivery.inputs : []),
+      ...(options.shard ? earlierOutputs(suite) : []),
+    ];
+    const outputs = [...new Set([...delivery.outputs, ...earlier])];
+    const selected = await narrow(
+      new Present(suite, examination.tree, examination.ledger.rows),
+      named,
+      options,
+      outputs,
+    );
+    const share = options.shard && takeShard(selected.features, options.shard, gates.baselineRun?.result);
     const features = share?.features ?? selected.features;
-    const jobs = options.jobs ?? DEFAULT_JOBS;
+    // A baseline holds every row, so for that gate the features that were not named count too.
+    const chosen = new Set(features);
+    const bystanders = (share ? [] : gates.baselineRun ? suite.features : named).filter(
+      (feature) => !chosen.has(feature),
+    );
 
     const finished = await run({
       ...options,
       suite,
       examination,
-      features: jobs > 1 && features.length > jobs ? longestFirst(suite, features) : features,
+      features,
+      reuse: options.reuse ? { baseline: gates.baselineRun, bystanders } : undefined,
       timeoutSec: options.timeout,
       keepHomes: options.keep,
       shard: share?.shard,
       gates: share ? { ...gates, baseline: share.baseline } : gates,
       sessions: sessionOptions(options),
       notes: share ? [...selected.notes, share.note] : selected.notes,
-      outputs: [...new Set([...delivery.outputs, ...(share ? [...delivery.inputs, ...earlierOutputs(suite)] : [])])],
+      outputs,
       signal: catchInterrupts(),
       view: await delivery.openView(features.length),
     });
@@ -75,14 +97,19 @@ Sessions skip unless VERIFY_REAL_SESSION=1 is set or --rehearse is given. A skip
 });
 
 async function narrow(
-  suite: Suite,
+  present: Present,
   named: Feature[],
   { failed, changed }: Options,
+  outputs: readonly string[],
 ): Promise<{ features: Feature[]; notes: string[] }> {
-  const features = failed ? failedLastTime(suite, named) : named;
-  if (changed === undefined) return { features, notes: [] };
+  if (!failed && changed === undefined) return { features: named, notes: [] };
+  const standing = readStanding(present, { outputs });
+  const warnings = leftOutLines(standing).map((line) => `warn - ${line}`);
+  const features = failed ? stillFailed(standing, named) : named;
+  if (changed === undefined) return { features, notes: warnings };
   const { affectedByChange } = await import("../../run/changed.ts");
-  return affectedByChange(suite, features, changed === true ? undefined : changed);
+  const affected = await affectedByChange(present, standing, features, changed === true ? undefined : changed);
+  return { features: affected.features, notes: [...warnings, ...affected.notes] };
 }
 
 function shardName(written: string): ShardName {

@@ -1,56 +1,35 @@
-import { latestRun, readSealedRun } from "../../history/runs.ts";
-import { adviceFor } from "../../ledger/advice.ts";
-import { readSoundLedger } from "../../ledger/ledger.ts";
+import { describeStatus, STATUS_FILTERS } from "../../guide/status.ts";
 import { Refusal, unknownName } from "../../model/refusal.ts";
-import type { FeatureResult } from "../../model/result.ts";
-import type { Suite } from "../../model/suite.ts";
-import { score } from "../../proof/score.ts";
-import { verdictLines } from "../../report/plain.ts";
-import { changedSince } from "../../suite/code.ts";
+import { statusLines, statusScreen } from "../../report/status.ts";
 import { defineCommand } from "../command.ts";
 import { locateSuite } from "../locate.ts";
-import { printJson, printLines } from "../output.ts";
+import { print, printJson, printLines } from "../output.ts";
 
-export default defineCommand<{ json?: boolean; fresh?: boolean }>({
-  about: `Says of each row how it counts, why, and what would prove it.
-It goes by this checkout's latest run, as long as the code has not changed since.`,
+export default defineCommand<{ json?: boolean; fresh?: boolean; only?: string[] }>({
+  about: `Says of each row how it counts, why, and what would prove it. It goes by each feature's latest result, and says
+which results are outdated, and why. On a terminal the counts come first, and the rows are grouped by feature.`,
   exits: { 0: "the rows were printed" },
   declare: (command) =>
     command
-      .argument("[row...]", "the ids of rows (default: all)")
+      .argument("[name...]", "the ids of rows, or the names of features (default: all)")
+      .option("--only <status>", `only rows that are ${STATUS_FILTERS.join(", ")}; can be repeated`, filters)
       .option("--fresh", "count a stale proof as unproven")
       .option("--json", "print the rows as JSON"),
-  async act(ids, options) {
-    const suite = await locateSuite(options);
-    const ledger = readSoundLedger(suite);
-    const { features, basis } = await presentResults(suite);
-    const verdict = await score(suite, ledger, features, options);
-    const byId = new Map(verdict.rows.map((row) => [row.id, row]));
-    const advise = adviceFor(suite, ledger, verdict);
-    const rows = (ids.length > 0 ? ids : [...byId.keys()]).map((id) => {
-      const row = byId.get(id);
-      if (!row) throw new Refusal(unknownName("row", id, byId.keys()));
-      return { ...row, next: advise(row) };
-    });
-    if (options.json) return printJson({ basis, counts: verdict.counts, rows });
-    return printLines([
-      `# ${basis}`,
-      ...rows.flatMap((row) => [
-        `${row.id}: ${row.counts}${row.stale ? ", stale" : ""}${row.exercised ? `, exercised by a ${row.exercised}` : ""}`,
-        `  ${row.behavior}`,
-        `  why: ${row.why}`,
-        ...(row.next ? [`  to prove it: ${row.next}`] : []),
-      ]),
-      ...(ids.length > 0 ? [] : verdictLines(verdict.counts)),
-    ]);
+  async act(names, options) {
+    const view = await describeStatus(await locateSuite(options), { ...options, names });
+    if (options.json) return printJson(view);
+    const { stdout, env } = process;
+    if (stdout.isTTY && env.TERM !== "dumb") return print(statusScreen(view, !env.NO_COLOR));
+    return printLines(statusLines(view, names.length === 0));
   },
 });
 
-async function presentResults(suite: Suite): Promise<{ features: FeatureResult[]; basis: string }> {
-  const latest = latestRun(suite);
-  if (!latest) return { features: [], basis: "there is no run yet, so only recorded sessions count" };
-  const changed = await changedSince(suite, latest.result);
-  if (changed)
-    return { features: [], basis: `${changed} has changed since the latest run, so only recorded sessions count` };
-  return { features: readSealedRun(latest.dir).result.features, basis: `by the run in ${latest.dir}` };
+function filters(written: string, earlier: string[] = []): string[] {
+  const words = written
+    .toLowerCase()
+    .split(",")
+    .map((word) => word.trim().replace(/^blocked( here)?$/, "blocked-here"));
+  const stranger = words.find((word) => !STATUS_FILTERS.some((known) => known === word));
+  if (stranger !== undefined) throw new Refusal(`--only: ${unknownName("status", stranger, STATUS_FILTERS)}`);
+  return [...earlier, ...words];
 }

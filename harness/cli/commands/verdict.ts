@@ -1,5 +1,5 @@
 import { findOriginalLog, readOriginalLog } from "../../firstmate/original-log.ts";
-import { openRunToJudge, RUN_HELP } from "../../history/latest.ts";
+import { openRunToJudge } from "../../history/latest.ts";
 import { missedGates } from "../../ledger/gates.ts";
 import { describeHoles, readSoundLedger } from "../../ledger/ledger.ts";
 import type { FeatureResult } from "../../model/result.ts";
@@ -10,6 +10,7 @@ import { gateLine, verdictLines } from "../../report/plain.ts";
 import { defineCommand } from "../command.ts";
 import { declareGates, type GateOptions, hasGates, readGates } from "../gate-options.ts";
 import { locateSuite } from "../locate.ts";
+import { RUN_HELP } from "../named-run.ts";
 import { complain, printJson, printLines } from "../output.ts";
 
 export default defineCommand<GateOptions & { json?: boolean }>({
@@ -21,9 +22,12 @@ Without RUN it takes this checkout's latest run, and refuses it when the code ha
     const suite = await locateSuite(options);
     const ledger = readSoundLedger(suite);
     const gates = await readGates(options);
-    const features = await resultsOf(suite, run);
+    const { features, changed } = await resultsOf(suite, run);
     const verdict = await score(suite, ledger, features, options);
     const missed = missedGates(gates, verdict, features);
+
+    if (changed && hasGates(gates))
+      missed.push(`${changed} differs from what that run drove, and a gate is not met by other code`);
 
     // Deleting a row would otherwise be the quickest way through a gate.
     const holes = suite.config.holes === "refuse" ? describeHoles(ledger.holes).length : 0;
@@ -37,12 +41,15 @@ Without RUN it takes this checkout's latest run, and refuses it when the code ha
   },
 });
 
-async function resultsOf(suite: Suite, run: string | undefined): Promise<FeatureResult[]> {
+async function resultsOf(
+  suite: Suite,
+  run: string | undefined,
+): Promise<{ features: FeatureResult[]; changed?: string }> {
   const originalLog = run !== undefined && suite.translation && findOriginalLog(run);
-  if (originalLog) return readOriginalLog(originalLog, suite);
+  if (originalLog) return { features: readOriginalLog(originalLog, suite) };
   const { result, changed } = await openRunToJudge(suite, run);
   if (result.shard && result.shard.of > 1)
     complain("that run is one shard; `verify merge` gives the verdict of the whole");
   if (changed) complain(`${changed} has changed since that run, so this is the verdict on the code it drove`);
-  return result.features;
+  return { features: result.features, changed };
 }

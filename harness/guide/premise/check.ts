@@ -1,7 +1,10 @@
 import { readTree } from "../../git/tree.ts";
+import { readPresent, readStanding } from "../../history/read-standing.ts";
+import type { Standing } from "../../history/standing.ts";
+import { currentResults } from "../../history/standing.ts";
+import { readSoundLedger } from "../../ledger/ledger.ts";
 import { messageOf } from "../../model/refusal.ts";
 import type { Feature, Suite } from "../../model/suite.ts";
-import { currentOf, readResults } from "../results.ts";
 import { probeCommand } from "./command.ts";
 import type { Premise } from "./file.ts";
 import { probeFile, probeFiles } from "./files.ts";
@@ -40,18 +43,21 @@ async function probe(premise: Premise, setting: Setting): Promise<Observation> {
   if ("command" in premise) return probeCommand(premise, setting, signal);
   if (!suite) throw new Error(`${checkout} has no suite; \`verify init\` starts one`);
 
-  let results = await readResults(suite);
+  const look = async (): Promise<Standing> => readStanding(await readPresent(suite, readSoundLedger(suite).rows));
+  let standing = await look();
   const needed = "row" in premise ? refsOf(premise, suite) : premise.feature;
   // What was missing last time may be there now.
-  const known = currentOf(results).flatMap(({ name, outcome }) => (["skipped", "error"].includes(outcome) ? [] : name));
+  const known = currentResults(standing).flatMap(({ name, outcome }) =>
+    ["skipped", "error"].includes(outcome) ? [] : name,
+  );
   const due = suite.features.filter(
     ({ name, grade }) => grade === "drive" && needed.includes(name) && !known.includes(name),
   );
   if (due.length > 0) {
     await setting.drive(suite, due);
-    results = await readResults(suite);
+    standing = await look();
   }
-  return "row" in premise ? probeRows(premise, suite, results) : probeFeatures(premise, suite, results);
+  return "row" in premise ? probeRows(premise, suite, standing) : probeFeatures(premise, suite, standing);
 }
 
 export function reportLines(checked: readonly Checked[]): string[] {

@@ -1,10 +1,11 @@
 import { relative } from "node:path";
+import type { Standing } from "../../history/standing.ts";
+import { currentResults, isCurrent, standingResult } from "../../history/standing.ts";
 import { readSoundLedger } from "../../ledger/ledger.ts";
 import { unknownName } from "../../model/refusal.ts";
 import type { Suite } from "../../model/suite.ts";
 import { plural } from "../../model/words.ts";
 import { score } from "../../proof/score.ts";
-import { currentOf, type Results } from "../results.ts";
 import type { PremiseOf } from "./file.ts";
 import { judgeParts, type Observation, type Part } from "./observation.ts";
 
@@ -18,9 +19,9 @@ export function refsOf({ row: ids }: PremiseOf<"row">, suite: Suite): string[] {
 }
 
 /** A row is held to how it counts, and not to what its cell says. */
-export async function probeRows(premise: PremiseOf<"row">, suite: Suite, results: Results): Promise<Observation> {
+export async function probeRows(premise: PremiseOf<"row">, suite: Suite, standing: Standing): Promise<Observation> {
   const ledger = readSoundLedger(suite);
-  const features = currentOf(results);
+  const features = currentResults(standing);
   const { rows } = await score(suite, ledger, features, { fresh: true });
   const path = relative(suite.checkout, suite.ledgerFile);
   const parts = premise.row.map((id): Part => {
@@ -45,17 +46,17 @@ export async function probeRows(premise: PremiseOf<"row">, suite: Suite, results
   return judgeParts(parts, premise.status, [BASIS]);
 }
 
-export function probeFeatures(premise: PremiseOf<"feature">, suite: Suite, { latest }: Results): Observation {
+export function probeFeatures(premise: PremiseOf<"feature">, suite: Suite, standing: Standing): Observation {
   const names = suite.features.map(({ name }) => name);
   const parts = premise.feature.map((name): Part => {
     const check = suite.features.find((feature) => feature.name === name);
     if (!check) return { at: suite.featuresDir, text: unknownName("feature", name, names) };
     const path = relative(suite.checkout, check.file);
-    const known = latest.find(({ feature, isCurrent }) => feature.name === name && isCurrent);
-    if (!known) return { at: path, path, text: `${name} has no result on the present code` };
+    const known = standingResult(standing, name);
+    if (!known || !isCurrent(known)) return { at: path, path, text: `${name} has no result on the present code` };
 
-    const { outcome, grade, skip, fault, claims } = known.feature;
-    const at = `${known.run}/${name}`;
+    const { outcome, grade, skip, fault, claims } = known.result;
+    const at = `${known.run.dir}/${name}`;
     if (skip) return { at: path, path, text: `${name} was skipped: ${skip.reason}` };
     if (grade === "rehearsal") return { at, path, text: `${name} was only rehearsed` };
     if (outcome === "error") return { at, path, text: `${name} met a fault of the environment: ${fault}` };

@@ -1,6 +1,6 @@
 import { type Claim, type CommandRecord, type FeatureResult, isFailure } from "../../model/result.ts";
 import { plural } from "../../model/words.ts";
-import { duration, problemsOf, rerunCommand } from "../summary.ts";
+import { duration, problemsOf, rerunCommand, scriptRemarks } from "../summary.ts";
 import { badge, block, type Content, fileLink, type Html, html, rowLink, type Tone } from "./markup.ts";
 import { sessionStory } from "./session.ts";
 
@@ -22,6 +22,8 @@ export function featureDetails(feature: FeatureResult, { isExcused }: { isExcuse
       : `${held} of ${plural(claims.length, "claim")} held · ${feature.grade} · ${duration(feature.ms)}`,
     attempts && `passed ${attempts.passed} of ${attempts.of} times`,
     isExcused && "known defect",
+    feature.reused && `reused from ${feature.reused}`,
+    claims.some(({ unobserved }) => unobserved) && "a script was not observed",
   ].filter(Boolean);
   const claimed = new Set(claims.flatMap((claim) => claim.commands ?? []));
   const unclaimed = commands.filter((_, index) => !claimed.has(index));
@@ -58,9 +60,7 @@ export function evidenceLinks({ kept }: FeatureResult, folder: string): Content 
 /** What was expected and found, and the commands that ran since the claim before. */
 export function claimEvidence(claim: Claim, { commands }: FeatureResult): Content {
   return [
-    claim.unearned?.map(
-      (id) => html`<p class="note mixed">This earns ${id} nothing: its script was seen not to run.</p>`,
-    ),
+    scriptRemarks(claim).map((remark) => html`<p class="note mixed">${remark.replace(/^t/, "T")}.</p>`),
     block(claim.detail),
     claim.commands?.flatMap((index) => commands[index] ?? []).map(commandBlock),
   ];
@@ -72,7 +72,7 @@ function claimDetails(claim: Claim, index: number, feature: FeatureResult): Html
     kept.length > MOST_FILES_A_CLAIM
       ? html` <a href="#files-${name}">${kept.length} kept files</a>`
       : kept.map((file) => html` ${fileLink(name, file)}`);
-  const isOpen = !claim.ok || Boolean(claim.unearned?.length);
+  const isOpen = !claim.ok || scriptRemarks(claim).length > 0;
   return html`<details class="claim" id="claim-${name}/${index + 1}"${isOpen && html` open`}><summary><span class="${claim.ok ? "held" : "failed"}">${claim.ok ? "ok" : "not ok"}</span> ${claim.text}</summary><div>${claimEvidence(claim, feature)}<p class="files">${
     claim.rows.length > 0 && html`<span class="dim">Bears on</span>${claim.rows.map((id) => html` ${rowLink(id)}`)} `
   }<span class="dim">Evidence</span> ${fileLink(name, "transcript.txt")}${files}</p></div></details>`;

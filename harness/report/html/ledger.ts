@@ -1,5 +1,6 @@
 import type { RunResult } from "../../model/result.ts";
 import { type Status, splitSource } from "../../model/row.ts";
+import { describeDoubt } from "../../model/sighting.ts";
 import type { RowVerdict } from "../../model/verdict.ts";
 import { badge, type Content, type Html, html, shortList, type Tone } from "./markup.ts";
 
@@ -100,7 +101,7 @@ export function ledgerTable({ verdict: { rows }, features }: RunResult): Html {
       const claims = row.claims.toSorted((a, b) => isHeld(a) - isHeld(b));
       return html`<tr id="row-${row.id}" data-counts="${row.counts}" data-shade="${shadeOf(row)}" data-source="${kindOf(row)}"${at >= ROWS_A_PAGE && html` hidden`}><td>${badge(TONES[row.counts], row.counts.replace("-", " "))}${
         row.stale && html` <small>stale</small>`
-      }${row.exercised && html` <small>exercised by a ${row.exercised}</small>`} <td><b class="id">${row.id}</b> ${row.behavior} <small>${row.source}</small> <td>${row.why} ${
+      }${row.exercised && html` <small>exercised by a ${row.exercised}</small>`} <td><b class="id">${row.id}</b> ${row.behavior} <small>${row.source}</small> <td>${row.why}${row.unobserved && html` <small>Its script was not observed: ${describeDoubt(row.unobserved)}.</small>`} ${
         claims.length > 0 && shortList(claims, 8, claimLink)
       }\n`;
     });

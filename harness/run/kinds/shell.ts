@@ -15,13 +15,23 @@ export const shell: RunnableKind = {
 function readHeader(source: string): Header {
   // Only the comments at the top count: further down, the same line may be text in a here-document.
   const top = /^(?:[ \t]*(?:#.*|set .*|(?:\.|source) .*)?\r?\n)*/.exec(`${source}\n`)?.[0] ?? "";
-  const values = (key: string): string[] =>
-    [...top.matchAll(new RegExp(`^[ \\t]*#[ \\t]*${key}:(.*)`, "gim"))].flatMap(([, list = ""]) => splitNames(list));
+  const lines = (key: string): string[] =>
+    [...top.matchAll(new RegExp(`^[ \\t]*#[ \\t]*${key}[ \\t]*:(.*)`, "gim"))].map(([, rest = ""]) => rest.trim());
+  const values = (key: string): string[] => lines(key).flatMap(splitNames);
   return {
     grade: "drive",
     needs: values("needs"),
     proves: values("proves"),
     timeoutSec: secondsIn(values("timeoutSec")[0]),
+    uses: lines("uses").flatMap(globsIn),
+    // Whatever is not a plain yes is a no, since running again is always safe.
+    reuse: lines("reuse").every((word) => /^(yes|true)$/i.test(word)),
     looksBeside: /\$\{?0\b|BASH_SOURCE/.test(source),
   };
+}
+
+/** Spaces or commas part them, but not in quotes or braces. A line with a space in it may also be one name. */
+function globsIn(line: string): string[] {
+  const globs = (line.match(/(?:"[^"]*"|'[^']*'|\{[^}]*\}|[^\s,])+/g) ?? []).map((glob) => glob.replace(/["']/g, ""));
+  return /^[^"',]+ [^"',]+$/.test(line) ? [...globs, line] : globs;
 }

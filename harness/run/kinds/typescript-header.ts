@@ -8,7 +8,8 @@ const BLANK = new Set(["WhiteSpace", "LineTerminatorSequence", "MultiLineComment
 
 /** Reads the literal options of `feature(...)`. */
 export function readTypeScriptHeader(source: string): Header {
-  const options = new Map(propertiesOf(source).map(([key, , ...value]) => [key && textOf(key), literalOf(value)]));
+  const properties = propertiesOf(source);
+  const options = new Map(properties?.map(([key, , ...value]) => [key && textOf(key), literalOf(value)]));
   const list = (key: string): string[] => {
     const value = options.get(key);
     return Array.isArray(value) ? value : [];
@@ -18,18 +19,25 @@ export function readTypeScriptHeader(source: string): Header {
     needs: list("needs"),
     proves: list("proves"),
     timeoutSec: secondsIn(String(options.get("timeoutSec"))),
+    uses: list("uses"),
+    reuse: options.get("reuse") !== false,
+    isComputed: !properties || [...options.values()].includes(undefined),
   };
 }
 
-/** The tokens of each property of the options. They stand before the check's function, so the rest is never read. */
-function propertiesOf(source: string): Token[][] {
+/**
+ * The tokens of each property of the options; undefined when those are not written out in the call.
+ * They stand before the check's function, so the rest is never read.
+ */
+function propertiesOf(source: string): Token[][] | undefined {
   const properties: Token[][] = [];
   let [lastThree, depth] = [["", "", ""], 0];
   for (const token of jsTokens(source)) {
     if (BLANK.has(token.type)) continue;
     if (depth === 0) {
       lastThree = [...lastThree.slice(1), token.value];
-      if (lastThree.join("") !== "feature({") continue;
+      if (lastThree[0] !== "feature" || lastThree[1] !== "(") continue;
+      if (token.value !== "{") return ["async", "(", "function"].includes(token.value) ? [] : undefined;
     }
     if (token.type === "Punctuator" && "{[(".includes(token.value)) depth++;
     if (token.type === "Punctuator" && "}])".includes(token.value)) depth--;
@@ -37,6 +45,7 @@ function propertiesOf(source: string): Token[][] {
     if (properties.length === 0 || (depth === 1 && token.value === ",")) properties.push([]);
     else properties.at(-1)?.push(token);
   }
+  if (properties.length === 0) return undefined;
   return properties.filter((tokens) => tokens.length > 0);
 }
 

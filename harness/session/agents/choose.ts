@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename } from "node:path";
 import type { Suite } from "../../model/suite.ts";
-import { locateCommand } from "../../sandbox/prepare.ts";
+import { locateCommand } from "../../sandbox/needs.ts";
 import { findRealProgram } from "../toolchain.ts";
 import type { Agent, AgentSetting } from "./agent.ts";
 import { setUpCustom } from "./custom.ts";

@@ -1,0 +1,92 @@
+import { dirname } from "node:path";
+import { leftOutLines, readPresent, readStanding } from "../history/read-standing.ts";
+import type { Known } from "../history/standing.ts";
+import { currentResults, isCurrent, standingResult, standingResults } from "../history/standing.ts";
+import { adviceFor, featuresListing } from "../ledger/advice.ts";
+import { readSoundLedger } from "../ledger/ledger.ts";
+import { mentionsByRow } from "../ledger/mentions.ts";
+import { describeChanges, isOfMachine } from "../model/inputs.ts";
+import { Refusal, unknownName } from "../model/refusal.ts";
+import { STATUSES, splitSource } from "../model/row.ts";
+import type { Suite } from "../model/suite.ts";
+import type { RowVerdict } from "../model/verdict.ts";
+import { score } from "../proof/score.ts";
+import type { StatusFeature, StatusRow, StatusView } from "../report/status.ts";
+
+export const STATUS_FILTERS = [...STATUSES, "stale", "outdated"] as const;
+
+export interface StatusRequest {
+  /** Rows, or features where no row has the name. */
+  names: readonly string[];
+  only?: readonly string[];
+  fresh?: boolean;
+}
+
+/** How each row counts by the standing, why, and what would prove it. */
+export async function describeStatus(suite: Suite, { names, only = [], fresh }: StatusRequest): Promise<StatusView> {
+  const ledger = readSoundLedger(suite);
+  const standing = readStanding(await readPresent(suite, ledger.rows));
+  const verdict = await score(suite, ledger, currentResults(standing), { fresh });
+  const known = standingResults(standing);
+  const features = suite.features.map(({ name }) => describeFeature(name, standingResult(standing, name)));
+  const byName = new Map(features.map((feature) => [feature.name, feature]));
+
+  // An outdated result counts for nothing, but still tells which rows are its feature's.
+  const mentionsOf = mentionsByRow(known.map(({ result }) => result));
+  const listers = featuresListing(suite);
+  const featuresOf = (row: RowVerdict): string[] => {
+    const { kind, target } = splitSource(row.source);
+    const all = [
+      row.status === "proven" ? row.ref : "",
+      kind === "feature" ? target : "",
+      ...mentionsOf(row).map(({ feature }) => feature.name),
+    ];
+    return [...new Set([...all, ...(listers.get(row.id) ?? [])])].filter((name) => byName.has(name));
+  };
+  const advise = adviceFor(suite, ledger, verdict);
+  const describe = (row: RowVerdict): StatusRow => {
+    const [feature] = featuresOf(row);
+    const outdated = row.cause === "not run" && byName.get(row.ref)?.outdated;
+    const why = outdated ? `the result of ${row.ref} is outdated: ${outdated}` : row.why;
+    return { ...row, why, next: advise(row), feature };
+  };
+
+  const byId = new Map(verdict.rows.map((row) => [row.id, row]));
+  const rowsNamed = (name: string): RowVerdict[] => {
+    if (byId.has(name)) return [byId.get(name) as RowVerdict];
+    if (!byName.has(name)) throw new Refusal(unknownName("row", name, new Set([...byId.keys(), ...byName.keys()])));
+    return verdict.rows.filter((row) => featuresOf(row).includes(name));
+  };
+  const fits = (row: RowVerdict): boolean =>
+    only.length === 0 ||
+    only.includes(row.counts) ||
+    (only.includes("stale") && row.stale !== undefined) ||
+    (only.includes("outdated") && featuresOf(row).some((name) => byName.get(name)?.outdated));
+  const rows = (names.length > 0 ? names.flatMap(rowsNamed) : verdict.rows).filter(fits);
+  const concerned = new Set([...names, ...rows.flatMap(featuresOf)]);
+  return {
+    basis: basisOf(known),
+    counts: verdict.counts,
+    rows: rows.map(describe),
+    features: names.length + only.length > 0 ? features.filter(({ name }) => concerned.has(name)) : features,
+    leftOut: leftOutLines(standing),
+  };
+}
+
+function describeFeature(name: string, known: Known | undefined): StatusFeature {
+  if (!known) return { name };
+  const { outcome, grade, failedBefore } = known.result;
+  const outdated = isCurrent(known) ? undefined : describeChanges(known.changes);
+  return { name, outcome, grade, run: known.run.dir, outdated, failedBefore: outdated ? undefined : failedBefore };
+}
+
+function basisOf(known: readonly Known[]): string {
+  const runs = [...new Set(known.filter(isCurrent).map(({ run }) => run.dir))].sort();
+  if (runs.length === 1) return `by the run in ${runs[0]}`;
+  if (runs.length > 1) return `by each feature's latest result, from ${runs.length} runs in ${dirname(runs[0] ?? "")}`;
+  return `${known.length > 0 ? `${whatChanged(known)} has changed since the latest run` : "there is no run yet"}, so only recorded sessions count`;
+}
+
+function whatChanged(known: readonly Known[]): string {
+  return known.every(({ changes }) => changes.every(isOfMachine)) ? "the environment" : "the checkout";
+}

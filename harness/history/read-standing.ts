@@ -1,0 +1,62 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { lazily } from "../model/once.ts";
+import type { Row } from "../model/row.ts";
+import type { Suite } from "../model/suite.ts";
+import { someOf } from "../model/words.ts";
+import { readCheckout } from "../suite/code.ts";
+import { Present } from "./present.ts";
+import { readResult } from "./runs.ts";
+import type { Standing, StoredFolder } from "./standing.ts";
+import { standingOf } from "./standing.ts";
+import { listRuns, openRun } from "./stored.ts";
+
+const RUNS_LOOKED_BACK = 20;
+
+/** The standing of a suite's features, or of those named. `outputs` are reports in the checkout, and no code. */
+export function readStanding(
+  present: Present,
+  { names = present.suite.features.map(({ name }) => name), outputs = [] as readonly string[] } = {},
+): Standing {
+  // What a later run wrote into the checkout is no change to an earlier run's code either.
+  const reports = new Set(outputs);
+  const folders = listRuns(present.suite).map((listed): StoredFolder => {
+    const open = lazily((): ReturnType<StoredFolder["open"]> => {
+      const opened = openRun(listed, present.suite);
+      if (opened.kind !== "run") return opened;
+      for (const path of opened.run.result.outputs) reports.add(path);
+      const changesOf = lazily(() => present.changesSince(opened.run, [...reports]));
+      return { ...opened, changesOf: (result) => changesOf()(result) };
+    });
+    return { ...listed, open };
+  });
+  return standingOf(names, folders);
+}
+
+/** For a command that has not read the checkout yet. */
+export async function readPresent(suite: Suite, rows: readonly Row[]): Promise<Present> {
+  return new Present(suite, await readCheckout(suite), rows);
+}
+
+/** A line for each folder that was left out. */
+export function leftOutLines({ leftOut }: Standing): string[] {
+  return leftOut.map(({ dir, why, hides }) => {
+    const named = why.includes(dir) ? why : `${dir}: ${why}`;
+    return `left out${hides.length > 0 ? `, so nothing is known of ${someOf(hides)}` : ""}: ${named}`;
+  });
+}
+
+/** What recent runs wrote into the checkout. Shards run in turn must not take each other's archives for new code. */
+export function earlierOutputs(suite: Suite): string[] {
+  const recent = listRuns(suite)
+    .filter(({ foreign }) => !foreign)
+    .slice(0, RUNS_LOOKED_BACK);
+  const outputs = recent.flatMap(({ dir }) => {
+    try {
+      return readResult(dir).outputs;
+    } catch {
+      return [];
+    }
+  });
+  return outputs.filter((path) => existsSync(join(suite.checkout, path)));
+}

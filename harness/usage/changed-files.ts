@@ -1,0 +1,67 @@
+import { dirname, resolve } from "node:path";
+import { escapePath, globSync } from "tinyglobby";
+import type { Files } from "../git/tree.ts";
+import { differences, hashFile } from "../git/tree.ts";
+import type { Inputs } from "../model/inputs.ts";
+import type { FeatureResult } from "../model/result.ts";
+import type { Suite } from "../model/suite.ts";
+import type { Survey } from "../model/survey.ts";
+import { patternMatcher } from "./file-index.ts";
+import { realPathOf } from "./starts.ts";
+import { usersOf } from "./used.ts";
+
+/** The files that a check's `uses` matches, whatever git or the config ignores. A folder stands for all in it. */
+export function filesMatching({ checkout }: Suite, uses: readonly string[]): Files {
+  if (uses.length === 0) return new Map();
+  // A name is taken as it is written too, since it may hold a character that a glob reads otherwise.
+  const patterns = uses.flatMap((glob) => (glob.startsWith("!") ? glob : [glob, escapePath(glob)]));
+  return hashesOf(checkout, globSync(patterns, { cwd: checkout, dot: true, ignore: ["**/.git/**"] }));
+}
+
+/** Of what each path leads to. One that leads nowhere is left out. */
+export function hashesOf(checkout: string, paths: readonly string[]): Files {
+  const files: Files = new Map();
+  for (const path of paths.toSorted()) {
+    const hash = hashFile(realPathOf(resolve(checkout, path)) ?? "");
+    if (hash) files.set(path, hash);
+  }
+  return files;
+}
+
+/** Compares two surveys once, and returns a function that gives the changed files among one result's inputs. */
+export function changedInputs(
+  suite: Suite,
+  then: Survey,
+  now: Survey,
+  isOutput: (path: string) => boolean,
+): (result: FeatureResult) => string[] {
+  const changed = differences(then.checkout, now.checkout).filter((path) => !isOutput(path));
+  // A build is not observed, and may read any script.
+  const isScript = (path: string): boolean =>
+    suite.config.build === undefined &&
+    [then, now].every((survey) => survey.watched.has(path) || !survey.checkout.has(path));
+  const survey = { ...now, watched: new Set(changed.filter(isScript)) };
+  const usedBy = usersOf(suite, survey, { checkout: changed, suite: differences(then.suite, now.suite) });
+  const beyond = differences(then.beyond, now.beyond).filter((path) => !isOutput(path));
+
+  // What a feature would have run or read, had the script been there and executable.
+  const modeOf = (files: Files, path: string): string | undefined => files.get(path)?.slice(0, 6);
+  const everyScript = usedBy({ name: "", check: "", grade: "drive" }).checkout.filter(isScript);
+  const reshaped = everyScript.filter((path) => modeOf(then.checkout, path) !== modeOf(now.checkout, path));
+  const folders = new Set([...then.watched].map((path) => dirname(path)));
+  const inNewFolder = reshaped.filter((path) => !folders.has(dirname(path)));
+  const namedBy = patternMatcher(reshaped, suite.checkout);
+
+  return (result) => {
+    const { checkout, suite: own } = usedBy(result);
+    const { globs = [], names = [], needs = [] } = result.inputs ?? {};
+    const wanted = namedBy([...globs, ...names, ...needs.filter((need) => need.includes("/"))]);
+    return [...new Set([...own, ...checkout, ...wanted, ...inNewFolder, ...beyond])];
+  };
+}
+
+/** The files among a result's own `inputs.files` that have changed, and those that its `uses` now matches too. */
+export function changedExtras(suite: Suite, { uses, files }: Inputs): string[] {
+  const now = new Map([...hashesOf(suite.checkout, Object.keys(files)), ...filesMatching(suite, uses)]);
+  return differences(new Map(Object.entries(files)), now);
+}

@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# Every bash of a check reads this file through BASH_ENV, and notes what it was started on, beside the link to this file.
+# It leaves no trap, option, function or variable behind. Each call ends in `$_`, which so keeps its value, and under
+# `bash -x` the trace of these lines goes nowhere.
+{
+  # _verify_note SCRIPT ARGUMENT... LAST
+  _verify_note() {
+    local IFS=$'\037' own=${BASH_SOURCE[0]%/*} path=$1 text
+    text="$*"
+    text=${text:${#1}:3000}
+    unset -f _verify_note
+    unset _verify_last
+    [[ $path == /* ]] || path=${PWD-}/$path
+    # No path stands for commands that come from a pipe.
+    [[ -f $1 && ! $1 -ef $BASH && $1 != /dev/* ]] || path=
+    # A line break or a long note would end the write, and let another process's note in.
+    builtin printf '%s\0%s\0' "$path" "${text//$'\n'/ }" >>"${VERIFY_NOTES:-$own/observed}" || return 0
+    # A script in the check's own folders may be changed or gone by the end, so its text is kept as it is now.
+    text=${path#"$own"/}
+    [[ -z ${VERIFY_NOTES-} && $path == "$own"/* && ! $own/observed-seen.${text//\//%} -nt $1 ]] || return 0
+    builtin printf '' >|"$own/observed-seen.${text//\//%}" || :
+    LC_ALL=C IFS='' builtin read -r -d '' text <"$1" || :
+    builtin printf '%s\0%s\0' "$path" "$text" >>"$own/observed-copy.$$" || :
+  }
+  if [[ ${BASH_EXECUTION_STRING+set} ]]; then
+    builtin printf '%s\0' "$#" "$BASH_EXECUTION_STRING" ${1+"$@"} "$_" >>"${BASH_SOURCE[0]%/*}/observed-inline.$$" || : "$_"
+    _verify_note() { unset -f _verify_note; }
+    _verify_note "$_"
+  elif [[ $BASH_VERSION != [34].* && $BASH_VERSION != 5.[01].* ]]; then
+    _verify_note "$0" ${1+"$@"} "$_"
+  else
+    # Before 5.2, `$0` is the script only from its first command on. A script that has none still ends.
+    _verify_last=$_
+    trap '{ [[ -z ${_verify_last+set} ]] || { trap - DEBUG EXIT; _verify_note "$0" ${1+"$@"} "$_verify_last"; }; } 2>/dev/null' EXIT DEBUG
+  fi
+} 2>/dev/null

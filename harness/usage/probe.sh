@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# The doctor starts this, to see whether the hook notes it.
+:

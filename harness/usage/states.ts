@@ -1,0 +1,82 @@
+import { basename, isAbsolute } from "node:path";
+import { isWithin } from "../model/paths.ts";
+import type { Doubt, ScriptState } from "../model/sighting.ts";
+import type { Feature, Suite } from "../model/suite.ts";
+import type { Reach } from "./reach.ts";
+import type { Starts } from "./starts.ts";
+import { realPathOf } from "./starts.ts";
+import { isPlainBash } from "./survey.ts";
+
+/** All that is known of one attempt at a check. */
+export interface Observed {
+  suite: Suite;
+  feature: Feature;
+  starts: Starts;
+  reach: Reach;
+  /** What puts every script in doubt. */
+  doubtOfAll?: Doubt;
+  /** Whether a word of the check, or of what it takes in, may end in this name. */
+  isSpeltByCheck(name: string): boolean;
+  commands: Record<string, string[]>;
+  isShim(path: string): boolean;
+}
+
+const RAN: ScriptState = { state: "ran" };
+const DID_NOT_RUN: ScriptState = { state: "did not run" };
+
+/** An entry point is a script, which `file` is the real path of, or one of the config's commands, or both. */
+export function entryPointState(name: string, file: string | undefined, observed: Observed): ScriptState {
+  const states = [
+    ...(file ? [scriptState(file, observed)] : []),
+    ...(Object.hasOwn(observed.commands, name) ? [commandState(name, observed)] : []),
+  ];
+  return (
+    states.find(({ state }) => state === "ran") ?? states.find(({ state }) => state === "not observed") ?? DID_NOT_RUN
+  );
+}
+
+/** The files of the checkout that a command names. With none, it may well run an installed copy. */
+export function filesOfCommand(argv: readonly string[], checkout: string): string[] {
+  return argv.filter((word) => isAbsolute(word) && isWithin(checkout, word));
+}
+
+/** Whether anything leads a command to the checkout: one of its words, or a search path such as PYTHONPATH. */
+export function leadsToCheckout(argv: readonly string[], { checkout, config }: Suite): boolean {
+  const isSearchPath = ([name, value]: [string, string]): boolean =>
+    /(PATH|LIB)$/.test(name) && value.includes("${VERIFY_ROOT}");
+  return (
+    argv.some((word) => word.includes(checkout) || word.includes("VERIFY_ROOT")) ||
+    Object.entries(config.env.set).some(isSearchPath)
+  );
+}
+
+function scriptState(file: string, { starts, reach, doubtOfAll }: Observed): ScriptState {
+  if (starts.ran.has(file)) return RAN;
+  const gone = starts.gone.get(file);
+  const doubt = reach.doubts.get(file) ?? doubtOfAll ?? (gone ? { cause: "gone" as const, by: gone } : undefined);
+  if (!isPlainBash(file)) return { state: "not observed", cause: "not bash" };
+  return doubt ? { state: "not observed", ...doubt } : DID_NOT_RUN;
+}
+
+/** A command starts through a bash script of ours. A check may also go round that, to the command's own files. */
+function commandState(name: string, observed: Observed): ScriptState {
+  const { suite, feature, starts, reach, commands, isShim, isSpeltByCheck, doubtOfAll } = observed;
+  const argv = commands[name] ?? [];
+  const wasCalled = [...starts.called].some((path) => basename(path) === name && isShim(path));
+  if (wasCalled) return leadsToCheckout(argv, suite) ? RAN : { state: "not observed", cause: "outside" };
+  if (doubtOfAll) return { state: "not observed", ...doubtOfAll };
+  if (reach.hider) return { state: "not observed", cause: "hook dropped", by: reach.hider.label };
+
+  const files = filesOfCommand(argv, suite.checkout).map((file) => realPathOf(file) ?? file);
+  // Commands often share one program, and then a start of it through another of them says nothing of this one.
+  const mayGoRound =
+    feature.grade === "session" ||
+    (files.length > 0 ? files : argv.slice(0, 1)).some((file) => isSpeltByCheck(basename(file)));
+  if (!mayGoRound) return DID_NOT_RUN;
+  const isOnlyItsFile = argv.at(-1) !== undefined && files.includes(realPathOf(argv.at(-1) ?? "") ?? "");
+  const states = files.map((file) => scriptState(file, observed));
+  if (states.length > 0 && states.every(({ state }) => state === "did not run")) return DID_NOT_RUN;
+  return isOnlyItsFile && states.every(({ state }) => state === "ran")
+    ? RAN
+    : { state: "not observed", cause: "round" };
+}
