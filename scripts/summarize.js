@@ -1,4 +1,4 @@
-// Reads the tests' TAP. Prints a line a file, each failure in full and each skip by name, then the totals.
+// Reads the tests' TAP. Prints a line for each at the top, each failure in full and each skip by name, then the totals.
 import { Parser } from "tap-parser";
 
 const totals = { passed: 0, failed: 0, skipped: 0 };
@@ -10,6 +10,11 @@ function watch(parser, path) {
   parser.on("child", (child) => {
     inner = { failedBefore: totals.failed };
     watch(child, [...path, child.name]);
+  });
+  parser.on("plan", ({ end, comment }) => {
+    if (path.length > 0 || end > 0 || !comment) return;
+    totals.skipped++;
+    console.log(`skip - every test: ${comment}`);
   });
   parser.on("assert", (point) => {
     const name = [...path, point.name].join(" > ");
@@ -25,7 +30,8 @@ function watch(parser, path) {
       const { source: _, stack: __, ...diagnosis } = point.diag ?? {};
       console.log(`not ok - ${name}\n${JSON.stringify(diagnosis, null, 2).replaceAll("\\n", "\n")}`);
     }
-    if (path.length === 0) console.log(`${point.ok ? "ok" : "not ok"} - ${name} (${Math.round(point.time / 1000)} s)`);
+    if (path.length === 0 && !point.skip)
+      console.log(`${point.ok ? "ok" : "not ok"} - ${name} (${Math.round(point.time / 1000)} s)`);
   });
 }
 

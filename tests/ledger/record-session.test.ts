@@ -2,8 +2,11 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
+import { fileNeeds } from "../support/needs.ts";
 import { HEADER, row, workspace } from "../support/verify.ts";
 import { REAL, sessionProduct, TRACE, variantOf } from "./session-product.ts";
+
+fileNeeds(t, "tmux", "sha256sum");
 
 function refuser(t, product) {
   return async (reason, ...args) => {

@@ -1,7 +1,10 @@
 import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
+import { fileNeeds } from "../support/needs.ts";
 import { sessionProduct, TRACE } from "./session-product.ts";
+
+fileNeeds(t, "tmux", "sha256sum");
 
 const product = sessionProduct(t);
 const staleFiles = async (...args) =>

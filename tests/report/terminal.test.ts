@@ -2,7 +2,10 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
+import { fileNeeds } from "../support/needs.ts";
 import { CLI, suiteOf, until } from "../support/verify.ts";
+
+fileNeeds(t, "tmux");
 
 const COLOUR = "\x1b[3";
 

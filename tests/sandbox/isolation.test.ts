@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
+import { needing } from "../support/needs.ts";
 import { row, suiteOf, tempDir } from "../support/verify.ts";
 
 const scratches = (product) => readdirSync(product.tmp).filter((name) => name.startsWith("verify-"));
@@ -45,7 +46,7 @@ t.test("the caller's home, repository and variables are out of reach", async (t)
   t.same(scratches(product), []);
 });
 
-t.test("a check has a tmux server of its own, also under a long temp path", async (t) => {
+t.test("a check has a tmux server of its own, also under a long temp path", needing("tmux"), async (t) => {
   const script = `tmux kill-server 2>/dev/null
     tmux new-session -d -s inner 'bash -lc "mail >seen"; sleep 300'
     . "$VERIFY_LIB"

@@ -2,7 +2,10 @@ import { execFileSync, spawn } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
+import { fileNeeds } from "../support/needs.ts";
 import { isAlive, suiteOf, tempDir, until } from "../support/verify.ts";
+
+fileNeeds(t, "setsid");
 
 const scratches = (product) => readdirSync(product.tmp).filter((name) => name.startsWith("verify-"));
 const pidsIn = (file) => (existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : []);

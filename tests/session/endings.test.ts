@@ -1,7 +1,10 @@
 import { join } from "node:path";
 import t from "tap";
+import { fileNeeds } from "../support/needs.ts";
 import { row, writeFiles } from "../support/verify.ts";
 import { lastStep, logged, productWith, REAL, step } from "./fixture.ts";
+
+fileNeeds(t, "tmux", "tar");
 
 t.setTimeout(300_000);
 const WRITE = step("do echo one > data/x", "file.contains:data/x:one");

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
+import { needing } from "../support/needs.ts";
 import { row } from "../support/verify.ts";
 import { productWith, REAL, step } from "./fixture.ts";
 
@@ -89,19 +90,23 @@ t.test("each fault of a trace is named with its file", async (t) => {
   t.equal(about("sound"), "");
 });
 
-t.test("a faulty trace, or one that holds on a fresh home, is refused before anything starts", async (t) => {
-  for (const [trace, fault] of [
-    [[step("run bin/go.sh", "file.exists:data/x")], "steers the agent"],
-    [[step("hello", "file.exists:data")], "already holds on a fresh home"],
-  ]) {
-    const product = productWith(t, { talk: trace }, { files: { "bin/go.sh": "" } });
-    t.match(await product.verifyWith(REAL, "run", "talk"), { status: 2, stderr: fault });
-    t.same([existsSync(product.evidenceRoot), readdirSync(product.tmp)], [false, []]);
-  }
-  const tidy = [step("tidy up", "home.clean && tabs.clean && wake.empty"), TASK];
-  const checked = await productWith(t, { tidy }, firstmate).verify("check");
-  t.match(checked, { status: 1, stdout: /^not ok - traces\/tidy.json: step 1: .* already holds on a fresh home/m });
-});
+t.test(
+  "a faulty trace, or one that holds on a fresh home, is refused before anything starts",
+  needing("tmux"),
+  async (t) => {
+    for (const [trace, fault] of [
+      [[step("run bin/go.sh", "file.exists:data/x")], "steers the agent"],
+      [[step("hello", "file.exists:data")], "already holds on a fresh home"],
+    ]) {
+      const product = productWith(t, { talk: trace }, { files: { "bin/go.sh": "" } });
+      t.match(await product.verifyWith(REAL, "run", "talk"), { status: 2, stderr: fault });
+      t.same([existsSync(product.evidenceRoot), readdirSync(product.tmp)], [false, []]);
+    }
+    const tidy = [step("tidy up", "home.clean && tabs.clean && wake.empty"), TASK];
+    const checked = await productWith(t, { tidy }, firstmate).verify("check");
+    t.match(checked, { status: 1, stdout: /^not ok - traces\/tidy.json: step 1: .* already holds on a fresh home/m });
+  },
+);
 
 t.test("each fault of a rehearsal is named with its file", async (t) => {
   const scripts = {

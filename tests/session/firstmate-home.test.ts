@@ -6,8 +6,11 @@ import { firstmateSessions as profile } from "../../harness/firstmate/session/pr
 import { lookAtHealth } from "../../harness/session/health.ts";
 import { catalogOf } from "../../harness/session/predicates/catalog.ts";
 import { judge, parseConditions, takeBaselines } from "../../harness/session/predicates/until.ts";
+import { fileNeeds } from "../support/needs.ts";
 import { tempDir, writeFiles } from "../support/verify.ts";
 import { archived, productWith, REAL, step } from "./fixture.ts";
+
+fileNeeds(t, "tmux", "tar");
 
 t.setTimeout(300_000);
 

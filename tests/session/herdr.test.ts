@@ -4,8 +4,11 @@ import { join } from "node:path";
 import Ajv from "ajv/dist/2020.js";
 import t from "tap";
 import { installHerdr } from "../support/herdr.ts";
+import { fileNeeds } from "../support/needs.ts";
 import { FIRSTMATE, isAlive, ROOT, row, until, withFirstmate } from "../support/verify.ts";
 import { archived, fakeAgent, lastScreen, lastStep, logged, productWith, REAL, step } from "./fixture.ts";
+
+fileNeeds(t, "tmux", "tar", "ps");
 
 t.setTimeout(300_000);
 const NEVER_WRITTEN = "file.exists:data/x";

@@ -1,6 +1,9 @@
 import t from "tap";
+import { fileNeeds } from "../support/needs.ts";
 import { row } from "../support/verify.ts";
 import { lastScreen, lastStep, logged, productWith, REAL, step } from "./fixture.ts";
+
+fileNeeds(t, "tmux", "tar");
 
 t.setTimeout(300_000);
 const WRITE = step("do echo one > data/x", "file.contains:data/x:one");

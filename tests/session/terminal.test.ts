@@ -2,8 +2,11 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
+import { fileNeeds } from "../support/needs.ts";
 import { isAlive, row, until, writeFiles } from "../support/verify.ts";
 import { archived, fakeAgent, lastScreen, lastStep, logged, productWith, REAL, step } from "./fixture.ts";
+
+fileNeeds(t, "tmux", "tar");
 
 t.setTimeout(300_000);
 const NEVER_WRITTEN = "file.exists:data/x";

@@ -1,5 +1,8 @@
 import t from "tap";
+import { fileNeeds } from "../support/needs.ts";
 import { lastStep, logged, productWith, REAL } from "./fixture.ts";
+
+fileNeeds(t, "tmux", "tar");
 
 t.setTimeout(300_000);
 const check = (body, options = "") =>

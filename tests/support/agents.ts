@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
+import { needing } from "./needs.ts";
 import { ROOT } from "./verify.ts";
 
 export const AGENTS_BIN = join(process.env.VERIFY_TEST_AGENTS ?? join(ROOT, ".tools/agents"), "node_modules/.bin");
@@ -23,6 +24,7 @@ export const withAgents = { skip: whyNoAgents() };
 function whyNoAgents() {
   if (!existsSync(join(AGENTS_BIN, "claude")))
     return "the agent programs are not installed: run scripts/install-agents";
+  if (needing("tmux", "ps").skip) return needing("tmux", "ps").skip;
   const [program, ...args] = OFFLINE;
   return spawnSync(program, [...args, "true"]).status === 0 ? false : "no network namespace can be made (unshare, ip)";
 }

@@ -1,6 +1,15 @@
 // Runs the real command, in folders that are awkward on purpose.
 import { execFileSync, spawn } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -135,10 +144,12 @@ export async function until(what, probe, seconds = 60) {
 
 /** A zombie still answers signals, so this asks for the state. */
 export function isAlive(pid) {
+  const id = String(pid).trim();
   try {
-    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid).trim()], { encoding: "utf8" })
-      .trim()
-      .startsWith("Z");
+    const state = existsSync("/proc/self/stat")
+      ? readFileSync(`/proc/${id}/stat`, "utf8").replace(/^.*\) /s, "")
+      : execFileSync("ps", ["-o", "stat=", "-p", id], { encoding: "utf8" });
+    return !state.trim().startsWith("Z");
   } catch {
     return false;
   }
