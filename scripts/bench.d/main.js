@@ -1,12 +1,14 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { cpus } from "node:os";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import which from "which";
-import { HEADER, RUNNERS, SCRIPT, VERIFY } from "./runners.js";
+import { reuseOnFirstmate, withManyFeatures, withManyRuns } from "./history.js";
+import { HEADER, RUNNERS, VERIFY } from "./runners.js";
+import { base, EMPTY_NODE, prepare, race, time, write } from "./timing.js";
 
-const { values: options } = parseArgs({
+const { values: options, positionals: named } = parseArgs({
+  allowPositionals: true,
   options: {
     rounds: { type: "string", default: "5" },
     checks: { type: "string", default: "1,50,500" },
@@ -15,71 +17,6 @@ const { values: options } = parseArgs({
   },
 });
 const numbers = (list) => list.split(",").filter(Boolean).map(Number);
-const base = mkdtempSync(join(tmpdir(), "bench-"));
-process.on("exit", () => rmSync(base, { recursive: true, force: true }));
-process.on("SIGINT", () => process.exit(130));
-// Nothing else is inherited: NODE_EXTRA_CA_CERTS alone doubles the cost of an empty Node start.
-const env = {
-  PATH: process.env.PATH,
-  HOME: base,
-  TMPDIR: base,
-  LANG: "C.UTF-8",
-  VERIFY_EVIDENCE_ROOT: join(base, "evidence"),
-};
-const EMPTY_NODE = { argv: [process.execPath, "-e", ""], cwd: base };
-
-function write(dir, files) {
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(dir, path)), { recursive: true });
-    writeFileSync(join(dir, path), text, { mode: path.startsWith("bin/") ? 0o755 : 0o644 });
-  }
-}
-
-function commit(cwd) {
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=b", "-c", "user.email=b@example.invalid", ...args], {
-      cwd,
-      env,
-      stdio: "ignore",
-    });
-  git("init");
-  git("add", "--all");
-  git("commit", "--message=Start");
-}
-
-function time({ argv: [program, ...args], cwd }, { mustFail = false } = {}) {
-  const began = performance.now();
-  const { status, stdout, stderr } = spawnSync(program, args, {
-    cwd,
-    env,
-    encoding: "utf8",
-    maxBuffer: 2 ** 28,
-    stdio: ["ignore", "pipe", "pipe"],
-  });
-  if ((status !== 0) !== mustFail)
-    throw new Error(`${program} exited ${status} in ${cwd}\n${stdout?.slice(-2000)}${stderr}`);
-  return performance.now() - began;
-}
-
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
-
-/** Interleaves the commands. Returns for each its median time, and its median ratio to the first within a round. */
-function race(commands, rounds) {
-  const times = Array.from({ length: rounds }, () => commands.map((command) => time(command)));
-  return commands.map((_, index) => ({
-    ms: median(times.map((round) => round[index])),
-    ratio: median(times.map((round) => round[index] / round[0])),
-  }));
-}
-
-function prepare(runner, count, jobs) {
-  const cwd = mkdtempSync(join(base, "work-"));
-  const names = Array.from({ length: count }, (_, index) => `c${index}`);
-  const checks = Object.fromEntries(names.map((name) => [runner.file(name), runner.check(join(cwd, "bin/add"), name)]));
-  write(cwd, { "bin/add": SCRIPT, ...checks, ...runner.more?.(names) });
-  commit(cwd);
-  return { cwd, argv: runner.command(Object.keys(checks), jobs) };
-}
 
 function againstPeers() {
   const wanted = Object.entries(RUNNERS).filter(([name], index) => index === 0 || name.includes(options.only));
@@ -151,6 +88,14 @@ function withLargeLedgers() {
 }
 
 console.log(`${cpus().length} x ${cpus()[0]?.model}, ${process.platform}, Node ${process.versions.node}`);
-againstEmptyNode();
-withLargeLedgers();
-againstPeers();
+const PARTS = {
+  start: againstEmptyNode,
+  ledgers: withLargeLedgers,
+  peers: againstPeers,
+  features: withManyFeatures,
+  runs: withManyRuns,
+  firstmate: reuseOnFirstmate,
+};
+const unknown = named.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown) throw new Error(`there is no part "${unknown}"; the parts are ${Object.keys(PARTS).join(", ")}`);
+for (const name of named.length > 0 ? named : Object.keys(PARTS)) PARTS[name]();
