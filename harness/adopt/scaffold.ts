@@ -44,6 +44,12 @@ const README = `# The suite
    \`\`\`
 
 \`verify status\` says what would prove each of the other rows.
+
+## After an edit
+
+\`verify run --reuse\` runs only the features that the edit can have affected, and still gives the whole verdict. If a
+check reads a file that git ignores, say so in a comment at its top: \`# uses: .env\`. If it asks a live service, write
+\`# reuse: no\` there.
 `;
 
 /** A suite with no rows and no features. */
