@@ -1,14 +1,11 @@
 import { existsSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
-import { SEAL_FILE } from "../evidence/seal.ts";
+import { join } from "node:path";
 import type { Suite } from "../model/suite.ts";
-import { sendSignal } from "../sandbox/process.ts";
 import { RESULT_FILE } from "./runs.ts";
 import type { Listed } from "./stored.ts";
-import { listRuns } from "./stored.ts";
+import { hasRunName, listRuns, mayBeGoing, openRun } from "./stored.ts";
 
 const DAY_MS = 24 * 3600 * 1000;
-const RUN_NAME = /^\d{8}T\d{6}Z-\w+-(\d+)(?:\.\d+)?$/;
 
 /**
  * The folders of a checkout that both limits let go. A run that may still be going is never among them. Runs are
@@ -18,24 +15,22 @@ export function oldRuns(
   suite: Suite,
   { olderThan = 0, keepLast = 0 }: { olderThan?: number; keepLast?: number },
 ): string[] {
-  const ours = listRuns(suite).filter(({ dir }) => RUN_NAME.test(basename(dir)) && !mayBeGoing(dir));
-  const isRun = ({ dir, outcomes, foreign }: Listed): boolean =>
-    !foreign && (outcomes ? outcomes().size > 0 : existsSync(join(dir, RESULT_FILE)));
+  const ours = listRuns(suite).filter(({ dir }) => hasRunName(dir) && !mayBeGoing(dir));
   const runs = ours.filter(isRun);
-  const lastKept = runs.slice(0, keepLast).at(-1)?.endedMs ?? 0;
-  // A run that was killed after the oldest kept one may hide that one's passes, so it stays as long.
-  const others = ours.filter((listed) => !isRun(listed));
-  const kept = new Set([
-    ...runs.slice(0, keepLast),
-    ...others.filter(({ endedMs }) => keepLast > 0 && endedMs > lastKept).slice(0, keepLast),
-  ]);
+  const lastRuns = runs.slice(0, keepLast);
+  const others = ours.filter((listed) => !isRun(listed) && listed.endedMs > (lastRuns.at(-1)?.endedMs ?? 0));
+  const recent = ours.filter(({ dir }) => statSync(dir).mtimeMs > Date.now() - olderThan * DAY_MS);
+  const kept = new Set([...lastRuns, ...others.slice(0, keepLast), ...recent]);
+
+  // Removing a later run, even a killed one, would bring back the passes of an earlier one that stays.
+  const oldestKept = ours.findLastIndex((listed) => kept.has(listed) && isRun(listed));
+  const hasSay = (listed: Listed): boolean => ["run", "damaged"].includes(openRun(listed, suite).kind);
   return ours
-    .filter((listed) => !kept.has(listed) && statSync(listed.dir).mtimeMs <= Date.now() - olderThan * DAY_MS)
+    .filter((listed, at) => !kept.has(listed) && !(at < oldestKept && hasSay(listed)))
     .map(({ dir }) => dir)
     .sort();
 }
 
-/** A run of the first release does not say that it is going, and one in another container cannot be asked. */
-function mayBeGoing(dir: string): boolean {
-  return !existsSync(join(dir, SEAL_FILE)) && sendSignal(Number(RUN_NAME.exec(basename(dir))?.[1]), 0);
+function isRun({ dir, outcomes, foreign }: Listed): boolean {
+  return !foreign && (outcomes ? outcomes().size > 0 : existsSync(join(dir, RESULT_FILE)));
 }

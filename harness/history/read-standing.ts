@@ -7,7 +7,7 @@ import { someOf } from "../model/words.ts";
 import { readCheckout } from "../suite/code.ts";
 import { Present } from "./present.ts";
 import { readResult } from "./runs.ts";
-import type { Standing, StoredFolder } from "./standing.ts";
+import type { LeftOut, Standing, StoredFolder } from "./standing.ts";
 import { standingOf } from "./standing.ts";
 import { listRuns, openRun } from "./stored.ts";
 
@@ -38,10 +38,14 @@ export async function readPresent(suite: Suite, rows: readonly Row[]): Promise<P
   return new Present(suite, await readCheckout(suite), rows);
 }
 
-/** A line for each folder that was left out. */
+/** A line for each folder that was left out. Those of one other suite, which may be many, share a line. */
 export function leftOutLines({ leftOut }: Standing): string[] {
-  return leftOut.map(({ dir, why, hides }) => {
-    const named = why.includes(dir) ? why : `${dir}: ${why}`;
+  const alike = new Map<string, LeftOut[]>();
+  for (const folder of leftOut) alike.set(folder.why, [...(alike.get(folder.why) ?? []), folder]);
+  return [...alike].map(([why, folders]) => {
+    const dirs = folders.map(({ dir }) => dir);
+    const hides = folders.flatMap((folder) => folder.hides);
+    const named = dirs.every((dir) => why.includes(dir)) ? why : `${someOf(dirs, 3)}: ${why}`;
     return `left out${hides.length > 0 ? `, so nothing is known of ${someOf(hides)}` : ""}: ${named}`;
   });
 }

@@ -61,6 +61,8 @@ function isWhole(result: Partial<RunResult> | null): result is RunResult {
   if (result?.format !== 1 || !result.checkout || !result.suite) return false;
   const { features, verdict, changedByRun, outputs } = result;
   const isFeature = (feature: FeatureResult | null): boolean =>
-    typeof feature?.name === "string" && Array.isArray(feature.claims);
+    typeof feature?.name === "string" &&
+    Array.isArray(feature.claims) &&
+    feature.claims.every((claim) => Array.isArray(claim?.rows));
   return [features, verdict?.rows, changedByRun, outputs].every(Array.isArray) && (features ?? []).every(isFeature);
 }

@@ -18,6 +18,7 @@ export interface Known {
 
 export interface LeftOut {
   dir: string;
+  endedMs: number;
   why: string;
   /** The features whose latest result it may have held. They have none until they run again. */
   hides: string[];
@@ -50,12 +51,13 @@ export function standingOf(names: readonly string[], folders: readonly StoredFol
 
   for (const [at, folder] of folders.entries()) {
     if (!folder.foreign && !hasSay(folder, open, hasMetRun)) continue;
+    const { dir, endedMs } = folder;
     const opened = folder.open();
-    if (opened.kind === "foreign") leftOut.push({ dir: folder.dir, why: opened.why, hides: [] });
+    if (opened.kind === "foreign") leftOut.push({ dir, endedMs, why: opened.why, hides: [] });
     if (opened.kind === "damaged") {
       const held = (opened.features ?? names).filter((name) => open.has(name));
       const hides = held.filter((name) => !results.has(name));
-      if (hides.length > 0 || !hasMetRun) leftOut.push({ dir: folder.dir, why: opened.why, hides });
+      if (held.length > 0 || !hasMetRun) leftOut.push({ dir, endedMs, why: opened.why, hides });
       for (const name of held) open.delete(name);
     }
     if (opened.kind !== "run") continue;
@@ -90,8 +92,11 @@ export function currentResults(standing: Standing): FeatureResult[] {
 
 /** A failure stands, current or not, until that feature passes again. A passing rehearsal clears only a failed rehearsal. */
 export function standingFailures({ results }: Standing): Known[] {
-  const stands = (known: Known, index: number): boolean =>
-    isFailure(known.result) && (index === 0 || isCurrent(known) || known.result.outcome !== "error");
+  const stands = (known: Known, index: number, all: readonly Known[]): boolean => {
+    if (!isFailure(known.result)) return false;
+    if (index === 0 || isCurrent(known)) return true;
+    return known.result.outcome !== "error" && !all.slice(0, index).some(({ result }) => isSpoiledPass(result));
+  };
   return [...results.values()].flatMap((all) => all.filter(stands));
 }
 
@@ -146,8 +151,15 @@ function asInterrupted(result: FeatureResult): FeatureResult | undefined {
   return { ...result, outcome: "skipped", fault: undefined, skip: { cause: "check", reason: "it was interrupted" } };
 }
 
-/** A later skip, rehearsal or fault of the environment takes nothing from what a feature has really done. */
-function weightOf({ outcome, grade }: Pick<FeatureResult, "outcome" | "grade">): number {
-  if (outcome === "skipped") return 0;
-  return outcome === "error" || grade === "rehearsal" ? 1 : FULL_WEIGHT;
+type Weighed = Pick<FeatureResult, "outcome" | "grade" | "changedUnder">;
+
+/** A later skip, rehearsal, spoiled pass or fault of the environment takes nothing from what a feature has really done. */
+function weightOf(result: Weighed): number {
+  if (result.outcome === "skipped") return 0;
+  return result.outcome === "error" || result.grade === "rehearsal" || isSpoiledPass(result) ? 1 : FULL_WEIGHT;
+}
+
+/** Its inputs changed while it ran, so nobody knows what code it was that passed. */
+function isSpoiledPass({ outcome, changedUnder }: Weighed): boolean {
+  return outcome === "passed" && changedUnder !== undefined;
 }
