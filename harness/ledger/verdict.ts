@@ -43,7 +43,7 @@ export function computeVerdict(input: VerdictInput): Verdict {
     if (row.status === "broken" && real.length > 0 && real.every((mention) => earns(mention, row)))
       verdict.mended.push(row.id);
     const takers = row.status === "proven" ? [] : provers(row, mentions, input.proof);
-    if (takers.some((feature) => !feature.failedBefore && sawRow(feature, row))) verdict.recordable.push(row.id);
+    if (!mentions.some(isFlaky) && takers.some((feature) => sawRow(feature, row))) verdict.recordable.push(row.id);
   }
   for (const source of input.holes?.withoutRow ?? []) verdict.rows.push(standInRow(source));
   return { ...verdict, counts: countRows(verdict.rows) };
@@ -121,6 +121,11 @@ function reallyFailed(feature: FeatureResult): boolean {
 
 export function breaks({ claim, feature }: Mention): boolean {
   return !claim.ok && reallyFailed(feature);
+}
+
+/** The claim holds now, but it may be the one that failed on the same inputs. */
+export function isFlaky({ feature }: Mention): boolean {
+  return feature.failedBefore !== undefined && feature.grade !== "rehearsal";
 }
 
 function earns({ claim, feature }: { claim: Claim; feature: FeatureResult }, row: Row): boolean {

@@ -43,7 +43,7 @@ export function candidatesOf(run: StoredRun, where: string, present: Present): C
 }
 
 /** Why a result cannot be recorded, whatever its rows. */
-export function whyNotTaken({ result, changes }: Candidate, standing: Standing): string | undefined {
+export function whyNotTaken({ result, run, changes }: Candidate, standing: Standing): string | undefined {
   const stands = standingResult(standing, result.name);
   const now = stands && isCurrent(stands) ? stands : undefined;
   const failedBefore = result.failedBefore ?? now?.result.failedBefore;
@@ -56,7 +56,10 @@ export function whyNotTaken({ result, changes }: Candidate, standing: Standing):
   if (changes.length > 0) return `${what} has changed since that run (${describeChanges(changes)}); run it again`;
   if (now && now.result.grade === result.grade && ["failed", "flaky"].includes(now.result.outcome))
     return `it stands as ${now.result.outcome} on the same code, by ${now.run.dir}`;
-  return undefined;
+  const hider = standing.leftOut.find(
+    ({ hides, endedMs }) => hides.includes(result.name) && endedMs > Date.parse(run.result.startedAt),
+  );
+  return hider && `a later run of it, ${hider.dir}, is damaged and may have failed; run it again`;
 }
 
 /** A row that was reworded after the check ran may now be another promise. */
