@@ -1,7 +1,7 @@
 import { differences } from "../git/tree.ts";
 import type { Known } from "../history/standing.ts";
 import { isCurrent, standingResult } from "../history/standing.ts";
-import { describeChanges } from "../model/inputs.ts";
+import { describeChanges, isOfMachine } from "../model/inputs.ts";
 import { someOf } from "../model/words.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import type { Situation } from "./situation.ts";
@@ -71,7 +71,8 @@ function recheckEvidence({ evidence }: Checkpoint, { suite, standing }: Situatio
 }
 
 function whyGone({ changes }: Known): string {
-  return `the code has changed since${changes.some(({ kind }) => kind !== "code") ? `: ${describeChanges(changes)}` : ""}`;
+  const what = changes.every(isOfMachine) ? "the environment" : "the code";
+  return `${what} has changed since${changes.some(({ kind }) => kind !== "code") ? `: ${describeChanges(changes)}` : ""}`;
 }
 
 /** Joins the reruns that one command can do. */

@@ -46,9 +46,8 @@ export async function describeStatus(suite: Suite, { names, only = [], fresh }: 
   const advise = adviceFor(suite, ledger, verdict);
   const describe = (row: RowVerdict): StatusRow => {
     const [feature] = featuresOf(row);
-    const outdated = row.cause === "not run" && byName.get(row.ref)?.outdated;
-    const why = outdated ? `the result of ${row.ref} is outdated: ${outdated}` : row.why;
-    return { ...row, why, next: advise(row), feature };
+    const outdated = row.cause === "not run" ? byName.get(row.ref)?.outdated : undefined;
+    return { ...row, next: advise(row), feature, outdated };
   };
 
   const byId = new Map(verdict.rows.map((row) => [row.id, row]));
@@ -62,7 +61,7 @@ export async function describeStatus(suite: Suite, { names, only = [], fresh }: 
     only.includes(row.counts) ||
     (only.includes("stale") && row.stale !== undefined) ||
     (only.includes("outdated") && featuresOf(row).some((name) => byName.get(name)?.outdated));
-  const rows = (names.length > 0 ? names.flatMap(rowsNamed) : verdict.rows).filter(fits);
+  const rows = (names.length > 0 ? [...new Set(names.flatMap(rowsNamed))] : verdict.rows).filter(fits);
   const concerned = new Set([...names, ...rows.flatMap(featuresOf)]);
   return {
     basis: basisOf(known),

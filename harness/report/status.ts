@@ -11,6 +11,8 @@ export interface StatusRow extends RowVerdict {
   next?: string;
   /** The feature that it is shown under. */
   feature?: string;
+  /** Why the result of its ref no longer counts. */
+  outdated?: string;
 }
 
 /** How one feature stands. */
@@ -76,7 +78,8 @@ export function statusScreen({ basis, counts, rows, features, leftOut }: StatusV
     );
     for (const row of itsRows) {
       lines.push(`  ${oneLine(row.id)}: ${tones[row.counts](wordsOf(row))}  ${paint.dim(oneLine(row.behavior))}`);
-      const isPlain = row.cause === "passed" && !row.unobserved;
+      // The feature's own line has said it.
+      const isPlain = (row.cause === "passed" && !row.unobserved) || row.outdated !== undefined;
       if (!isPlain) lines.push(...reasonsOf(row).map((line) => `      ${oneLine(line)}`));
     }
   }
@@ -98,9 +101,10 @@ function wordsOf({ counts, stale, exercised }: StatusRow): string {
   return `${counts}${stale ? ", stale" : ""}${exercised ? `, exercised by a ${exercised}` : ""}`;
 }
 
-function reasonsOf({ why, next, unobserved }: StatusRow): string[] {
+function reasonsOf({ why, outdated, next, unobserved }: StatusRow): string[] {
   return [
     `why: ${why}`,
+    ...(outdated ? [`its last result is outdated: ${outdated}`] : []),
     ...(next ? [`to prove it: ${next}`] : []),
     ...(unobserved ? [`its script was not observed: ${describeDoubt(unobserved)}`] : []),
   ];
