@@ -79,7 +79,10 @@ function describeFeature(name: string, known: Known | undefined): StatusFeature 
   return { name, outcome, grade, run: known.run.dir, outdated, failedBefore: outdated ? undefined : failedBefore };
 }
 
-function basisOf(known: readonly Known[]): string {
+function basisOf(all: readonly Known[]): string {
+  // A skip stays current through most edits, and no row counts by it.
+  const tried = all.filter(({ result }) => result.outcome !== "skipped");
+  const known = tried.length > 0 ? tried : all;
   const runs = [...new Set(known.filter(isCurrent).map(({ run }) => run.dir))].sort();
   if (runs.length === 1) return `by the run in ${runs[0]}`;
   if (runs.length > 1) return `by each feature's latest result, from ${runs.length} runs in ${dirname(runs[0] ?? "")}`;

@@ -53,6 +53,12 @@ export function mayBeGoing(dir: string): boolean {
   return pid !== undefined && !existsSync(join(dir, SEAL_FILE)) && sendSignal(Number(pid), 0);
 }
 
+/** When a run ended, wherever its folder is now. */
+export function endOf(dir: string): number {
+  const summary = readSummary(dir);
+  return summary?.state === "ended" ? summary.endedMs : endedWithoutSummary(dir);
+}
+
 function listFolder(dir: string, suite: Pick<Suite, "checkout" | "configDir">): Listed | undefined {
   const summary = readSummary(dir);
   if (summary?.state === "ended")

@@ -3,6 +3,7 @@ import type { Present } from "../history/present.ts";
 import type { StoredRun } from "../history/runs.ts";
 import type { Known, Standing } from "../history/standing.ts";
 import { isCurrent, STEADY_REPEATS, standingResult, standingResults } from "../history/standing.ts";
+import { endOf } from "../history/stored.ts";
 import { sawRow } from "../ledger/verdict.ts";
 import { describeChanges, isOfMachine } from "../model/inputs.ts";
 import { isWithin } from "../model/paths.ts";
@@ -56,9 +57,7 @@ export function whyNotTaken({ result, run, changes }: Candidate, standing: Stand
   if (changes.length > 0) return `${what} has changed since that run (${describeChanges(changes)}); run it again`;
   if (now && now.result.grade === result.grade && ["failed", "flaky"].includes(now.result.outcome))
     return `it stands as ${now.result.outcome} on the same code, by ${now.run.dir}`;
-  const hider = standing.leftOut.find(
-    ({ hides, endedMs }) => hides.includes(result.name) && endedMs > Date.parse(run.result.startedAt),
-  );
+  const hider = standing.leftOut.find(({ hides, endedMs }) => hides.includes(result.name) && endedMs > endOf(run.dir));
   return hider && `a later run of it, ${hider.dir}, is damaged and may have failed; run it again`;
 }
 

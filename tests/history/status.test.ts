@@ -48,6 +48,16 @@ t.test("a pipe gets the lines and keys of the first release, and what is outdate
   });
 });
 
+t.test("a skip that is still current is not what the rows go by", async (t) => {
+  const product = notes(t, { checks: { "b.sh": "# needs: no-such-program\nexit 1" } });
+  t.equal((await product.verify("run")).feature("b").outcome, "skipped");
+  product.write({ "bin/add": `${WORKS}# edited\n` });
+  t.match(await product.json("status"), {
+    basis: "the checkout has changed since the latest run, so only recorded sessions count",
+    features: [{ outdated: "bin/add changed" }, { outcome: "skipped", outdated: undefined }],
+  });
+});
+
 const withTmux = { skip: spawnSync("tmux", ["-V"]).error ? "tmux is not installed" : false };
 
 t.test("a terminal gets the counts first, and the rows under their features", withTmux, async (t) => {
