@@ -5,22 +5,30 @@
 {
   # _verify_note SCRIPT ARGUMENT... LAST
   _verify_note() {
-    local IFS=$'\037' own=${BASH_SOURCE[0]%/*} path=$1 text
+    local IFS=$'\037' own=${BASH_SOURCE[0]%/*} path=$1 text seen last folders=${PATH-}:
     text="$*"
     text=${text:${#1}:3000}
     unset -f _verify_note
     unset _verify_last
+    # bash looks along PATH for a script that is not in this folder.
+    while [[ $1 != */* && ! -f $path && $folders ]]; do
+      path=${folders%%:*}/$1 folders=${folders#*:}
+    done
     [[ $path == /* ]] || path=${PWD-}/$path
     # No path stands for commands that come from a pipe.
-    [[ -f $1 && ! $1 -ef $BASH && $1 != /dev/* ]] || path=
+    [[ -f $path && ! $path -ef $BASH && $path != /dev/* ]] || path=
     # A line break or a long note would end the write, and let another process's note in.
     builtin printf '%s\0%s\0' "$path" "${text//$'\n'/ }" >>"${VERIFY_NOTES:-$own/observed}" || return 0
     # A script in the check's own folders may be changed or gone by the end, so its text is kept as it is now.
-    text=${path#"$own"/}
-    [[ -z ${VERIFY_NOTES-} && $path == "$own"/* && ! $own/observed-seen.${text//\//%} -nt $1 ]] || return 0
-    builtin printf '' >|"$own/observed-seen.${text//\//%}" || :
-    LC_ALL=C IFS='' builtin read -r -d '' text <"$1" || :
-    builtin printf '%s\0%s\0' "$path" "$text" >>"$own/observed-copy.$$" || :
+    [[ -z ${VERIFY_NOTES-} && $path == "$own"/* ]] || return 0
+    seen=${path#"$own"/}
+    seen=$own/observed-seen.${seen//\//%}
+    LC_ALL=C IFS='' builtin read -r -d '' text <"$path" || :
+    # Times cannot tell a change: `cp -p` and a new link bring an old one.
+    LC_ALL=C IFS='' builtin read -r -d '' last <"$seen" || :
+    [[ ! -f $seen || $text != "${last-}" ]] || return 0
+    builtin printf '%s\0%s\0' "$path" "$text" >>"$own/observed-copy.$$" || return 0
+    builtin printf '%s' "$text" >|"$seen" || :
   }
   if [[ ${BASH_EXECUTION_STRING+set} ]]; then
     builtin printf '%s\0' "$#" "$BASH_EXECUTION_STRING" ${1+"$@"} "$_" >>"${BASH_SOURCE[0]%/*}/observed-inline.$$" || : "$_"

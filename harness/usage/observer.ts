@@ -8,12 +8,13 @@ import type { Feature, Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
 import { findScripts } from "../suite/entry-points.ts";
 import { asPattern } from "./file-index.ts";
+import type { Reach } from "./reach.ts";
 import { findReach } from "./reach.ts";
 import { languageOf, readingOf } from "./read-text.ts";
 import { Scripts } from "./scripts.ts";
-import { endsInName } from "./shell-words.ts";
 import type { Starts } from "./starts.ts";
 import { identifyStarts, realPathOf } from "./starts.ts";
+import type { Observed } from "./states.ts";
 import { entryPointState } from "./states.ts";
 import type { Text } from "./values.ts";
 
@@ -43,7 +44,10 @@ export interface CheckUsage extends Pick<FeatureResult, "ran" | "started">, Pick
 
 /** Says, for the checks of one tree, what each ran and what else it may have used. */
 export class Observer {
+  /** The real path of each entry point that is a script. */
   readonly #entryPoints: Map<string, string>;
+  /** Those entry points, and the config's commands. */
+  readonly #names: Set<string>;
   readonly #settings: string;
   readonly #scripts: Scripts;
 
@@ -53,6 +57,7 @@ export class Observer {
   ) {
     const files = [...findScripts(suite)].map(([name, path]) => [name, join(suite.checkout, path)] as const);
     this.#entryPoints = new Map(files.map(([name, file]) => [name, realPathOf(file) ?? file]));
+    this.#names = new Set([...this.#entryPoints.keys(), ...Object.keys(suite.config.commands)]);
     // A variable may hand a script to a program.
     this.#settings = Object.entries(suite.config.env.set)
       .map(([name, value]) => `${name}="${value.replace(/["`\\]/g, "\\$&")}"`)
@@ -61,70 +66,59 @@ export class Observer {
   }
 
   usageOf(notes: AttemptNotes): CheckUsage {
-    const { feature, paths, sighting, copies } = notes;
-    const { checkout, config } = this.suite;
-    const isEntryPoint = (name: string): boolean => this.#entryPoints.has(name) || Object.hasOwn(config.commands, name);
-    // A shell check is itself a start, so its notes test the hook once more.
-    const isSound =
-      sighting && (languageOf(feature.file, "") !== "shell" || sighting.starts.length + sighting.inline.length > 0);
-    if (!isSound) {
+    const { sighting } = notes;
+    if (!sighting || missesOwnStart(sighting, notes.feature)) {
       const state: ScriptState = { state: "not observed", cause: "no hook" };
-      return { stateOf: (name) => (isEntryPoint(name) ? state : undefined), globs: [], names: [], borrowed: [] };
+      return { stateOf: (name) => (this.#names.has(name) ? state : undefined), globs: [], names: [], borrowed: [] };
     }
-    const inCheckout = (path: string): string => {
-      const copy = copies.find((root) => path === root || path.startsWith(`${root}/`));
-      return copy ? checkout + path.slice(copy.length) : path;
-    };
-    const scripts = this.#scripts;
-    const starts = identifyStarts(sighting, scripts, paths.dir, inCheckout);
-    const { index, textOf, referencesOf, isSeenWhenStarted } = scripts;
-    const reach = findReach(this.#firstTexts(notes, sighting, starts), {
-      index,
-      textOf,
-      referencesOf,
-      isSeenWhenStarted,
-      inCheckout,
-      env: paths.env,
-    });
-
-    const hasOwnHook =
-      "BASH_ENV" in config.env.set || (config.env.pass.includes("BASH_ENV") && "BASH_ENV" in process.env);
-    const doubtOfAll: Doubt | undefined = hasOwnHook
-      ? { cause: "own hook" }
-      : reach.hidesAll && { cause: "hook dropped", by: reach.hidesAll.label };
-    // An agent can ask for a script that no file names.
-    const usesAll = doubtOfAll || reach.usesAll || !notes.lines || (reach.hider && feature.grade === "session");
-    const used = [...new Set([...starts.ran, ...starts.imitated, ...starts.gone.keys(), ...reach.read])];
-    const isSpeltByCheck = (name: string): boolean =>
-      [...reach.texts].some(
-        ({ isCheck, reading }) => isCheck && reading.references.some(({ word }) => endsInName(word, name)),
-      );
+    const observed = this.#observe(notes, sighting);
     const stateOf = (name: string): ScriptState | undefined =>
-      isEntryPoint(name)
-        ? entryPointState(name, this.#entryPoints.get(name), {
-            ...notes,
-            starts,
-            reach,
-            doubtOfAll,
-            isSpeltByCheck,
-            suite: this.suite,
-          })
-        : undefined;
-    const fromCheckout = (files: string[]): string[] => files.map((file) => relative(checkout, file)).sort();
-    const asPatterns = (values: Set<string>): string[] =>
-      [...values]
-        .map((value) => asPattern(value, checkout) + (value.startsWith("/") && value.endsWith("/") ? "/" : ""))
-        .sort();
+      this.#names.has(name) ? entryPointState(name, this.#entryPoints.get(name), observed) : undefined;
     return {
       stateOf,
-      ran: usesAll ? undefined : fromCheckout(used.filter((file) => scripts.isWatched(file))),
-      started: [...new Set([...this.#entryPoints.keys(), ...Object.keys(config.commands)])].filter(
-        (name) => stateOf(name)?.state === "ran",
-      ),
-      borrowed: fromCheckout(used.filter((file) => scripts.ofOneFeature.has(file) && file !== feature.file)),
-      globs: usesAll ? [] : asPatterns(reach.globs),
-      names: usesAll ? [] : asPatterns(reach.names),
-      hider: (reach.hidesAll ?? reach.hider)?.label,
+      started: [...this.#names].filter((name) => stateOf(name)?.state === "ran"),
+      hider: (observed.reach.hidesAll ?? observed.reach.hider)?.label,
+      ...this.#filesUsed(observed, notes),
+    };
+  }
+
+  /** First what bash was seen to start, and then what those scripts may have done besides. */
+  #observe(notes: AttemptNotes, sighting: Sighting): Observed {
+    const { feature, paths, copies, commands, isShim } = notes;
+    const inCheckout = (path: string): string => {
+      const copy = copies.find((root) => path === root || path.startsWith(`${root}/`));
+      return copy ? this.suite.checkout + path.slice(copy.length) : path;
+    };
+    const starts = identifyStarts(sighting, this.#scripts, paths.dir, inCheckout);
+    const { index, textOf, referencesOf, isSeenWhenStarted } = this.#scripts;
+    const around = { index, textOf, referencesOf, isSeenWhenStarted, inCheckout, env: paths.env };
+    const reach = findReach(this.#firstTexts(notes, sighting, starts), around);
+    return { suite: this.suite, feature, starts, reach, commands, isShim, doubtOfAll: this.#doubtOfAll(reach) };
+  }
+
+  #doubtOfAll({ hidesAll }: Reach): Doubt | undefined {
+    const { set, pass } = this.suite.config.env;
+    if ("BASH_ENV" in set || (pass.includes("BASH_ENV") && "BASH_ENV" in process.env)) return { cause: "own hook" };
+    return hidesAll && { cause: "hook dropped", by: hidesAll.label };
+  }
+
+  /** Without `ran`, any script may have been used. */
+  #filesUsed(
+    { feature, starts, reach, doubtOfAll }: Observed,
+    { lines }: AttemptNotes,
+  ): Pick<CheckUsage, "ran" | "borrowed" | "globs" | "names"> {
+    const { checkout } = this.suite;
+    const used = [...new Set([...starts.ran, ...starts.imitated, ...starts.gone.keys(), ...reach.read])];
+    const fromCheckout = (files: string[]): string[] => files.map((file) => relative(checkout, file)).sort();
+    const borrowed = fromCheckout(used.filter((file) => this.#scripts.ofOneFeature.has(file) && file !== feature.file));
+    // An agent can ask for a script that no file names.
+    const usesAll = doubtOfAll || reach.usesAll || !lines || (reach.hider && feature.grade === "session");
+    if (usesAll) return { borrowed, globs: [], names: [] };
+    return {
+      ran: fromCheckout(used.filter((file) => this.#scripts.isWatched(file))),
+      borrowed,
+      globs: asPatterns(reach.globs, checkout),
+      names: asPatterns(reach.names, checkout),
     };
   }
 
@@ -163,4 +157,14 @@ export class Observer {
       started.set({ ...shell("a command given to bash -c", command, false), isInline: true }, args);
     return started;
   }
+}
+
+/** A shell check is itself a start, so its notes test the hook once more. */
+function missesOwnStart({ starts, inline }: Sighting, feature: Feature): boolean {
+  return languageOf(feature.file, "") === "shell" && starts.length + inline.length === 0;
+}
+
+function asPatterns(values: ReadonlySet<string>, checkout: string): string[] {
+  const isFolder = (value: string): boolean => value.startsWith("/") && value.endsWith("/");
+  return [...values].map((value) => asPattern(value, checkout) + (isFolder(value) ? "/" : "")).sort();
 }

@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import type { Doubt } from "../model/sighting.ts";
 import type { FileIndex } from "./file-index.ts";
 import { hasWildcard } from "./file-index.ts";
@@ -66,6 +66,8 @@ class Pass {
   readonly #functions: Set<string>;
   /** Files that each text hands on by name, and so may be what an unknown word stands for. */
   readonly #handedOn = new Map<Text, Set<string>>();
+  /** What runs unseen by a path that is none of the checkout's, and so may be a copy. */
+  readonly #strayRuns: { name: string; use: HiddenUse; by: Text }[] = [];
   readonly #unknownRuns = new Map<Text, Set<HiddenUse>>();
 
   constructor(
@@ -111,6 +113,7 @@ class Pass {
       }
       if (text.reading.hidesAll && !text.isForeign) this.#reach.hidesAll ??= text;
     }
+    this.#followCopies();
     if (dropper) this.#runsUnknown("blind", dropper);
     const handedOn = new Set([...this.#handedOn.values()].flatMap((files) => [...files]));
     for (const [by, uses] of this.#unknownRuns) {
@@ -132,6 +135,8 @@ class Pass {
 
     const direct = index.named(value, false);
     const files = use === "walk" && (direct.length === 0 || hasWildcard(value)) ? index.named(value, true) : direct;
+    if (hidden && isTarget && !index.isInside(value))
+      this.#strayRuns.push({ name: basename(value), use: hidden, by: hidden === use ? text : (blinder ?? text) });
     const isOpen = !hidden && (use === "start" || use === "look");
     this.#remember(value, use, isOpen);
     // A runner may be given a folder of tests. Given the whole checkout, it makes every script an input as it is.
@@ -145,6 +150,23 @@ class Pass {
     }
     if (!hidden && !isOpen && direct.length > 0)
       this.#handedOn.set(text, new Set([...(this.#handedOn.get(text) ?? []), ...direct]));
+  }
+
+  /** A copy or a link goes by the name that it was given, or by its own in another folder. */
+  #followCopies(): void {
+    const { index, isSeenWhenStarted } = this.around;
+    for (const text of this.#strayRuns.length > 0 ? this.texts : []) {
+      for (const { from, to } of text.reading.copies) {
+        const sources = this.#valuesOf(from, text);
+        const newNames = this.#valuesOf(to, text).map((path) => basename(path));
+        for (const { name, use, by } of this.#strayRuns.filter((run) => !hasWildcard(run.name))) {
+          const files = newNames.includes(name)
+            ? sources.flatMap((source) => index.named(source, false))
+            : sources.flatMap((source) => index.named(source, true)).filter((file) => basename(file) === name);
+          for (const file of files.filter(isSeenWhenStarted)) this.#runsUnseen(file, use, by);
+        }
+      }
+    }
   }
 
   /** Keeps the values that could name a script that is not there yet, or not in its present form. */

@@ -30,6 +30,12 @@ export interface Reference {
   isPrinted?: boolean;
 }
 
+/** A file or a folder that is copied or linked. */
+export interface Copy {
+  from: Template;
+  to: Template;
+}
+
 /** What one text may do with files. It depends on nothing but the text. */
 export interface Reading {
   isShell: boolean;
@@ -39,6 +45,7 @@ export interface Reading {
   functions: Set<string>;
   /** The folders that it changes to. */
   folders: Template[];
+  copies: Copy[];
   /** It takes BASH_ENV from all that it starts. */
   dropsHook: boolean;
   /** It can start any script without BASH_ENV, and which cannot be told. */
@@ -52,6 +59,7 @@ export function emptyReading(): Reading {
     assignments: new Map(),
     functions: new Set(),
     folders: [],
+    copies: [],
     dropsHook: false,
     hidesAll: false,
   };

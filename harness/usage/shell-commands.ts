@@ -1,42 +1,22 @@
 // What a command does with the files that its words name.
 
 import { basename } from "node:path";
-import { HOOK_LINK } from "./hook.ts";
-import type { Reference, Template, Use } from "./reading.ts";
-import { ANY, pathsInProse } from "./reading.ts";
-import { literalOf } from "./shell-words.ts";
-
-export interface CommandWord {
-  template: Template;
-  /** Without its quotes, and with its expansions as written. */
-  text: string;
-}
-
-export interface CommandUse {
-  references: Reference[];
-  /** Texts that a shell runs in turn, with the use of whatever they start. */
-  nested: { text: string; use: Use }[];
-}
-
-const words = (list: string): Set<string> => new Set(list.split(" "));
+import type { Copy, Reference, Template, Use } from "./reading.ts";
+import { pathsInProse } from "./reading.ts";
+import { INCLUDERS, innerCommand, useOfHider } from "./shell-hiders.ts";
+import type { CommandUse, CommandWord } from "./shell-words.ts";
+import { isSetting, literalOf, setOf } from "./shell-words.ts";
 
 /** These start the next word in the open. */
-const WRAPPERS = words("exec command builtin nohup setsid env bash");
-const LOOKERS = words("[ test dirname basename realpath readlink mkdir rm touch chmod type which");
-const PRINTERS = words("echo printf :");
-const WALKERS = words("find ls tar rsync du zip tree rg ag ack run-parts make shellcheck");
+const WRAPPERS = setOf("exec command builtin nohup setsid env bash");
+const LOOKERS = setOf("[ test dirname basename realpath readlink mkdir rm touch chmod type which");
+const PRINTERS = setOf("echo printf :");
+const WALKERS = setOf("find ls tar rsync du zip tree rg ag ack run-parts make shellcheck");
 /** These walk the folder that they are in, whatever else they are given. */
-const OWN_FOLDER_WALKERS = words("git make rg ag ack");
-const READERS = words("cat find grep head tail cmp diff wc cp");
+const OWN_FOLDER_WALKERS = setOf("git make rg ag ack");
+const READERS = setOf("cat find grep head tail cmp diff wc cp");
 const INTERPRETER = /^(node|python[\d.]*|ruby|perl|php|deno|bun|tsx|npx|uv|xargs)$/;
-const OTHER_SHELLS = words("sh dash ash ksh mksh zsh");
-/** These give what they start an environment of their own. */
-const ELSEWHERE = words("sudo doas su docker podman systemd-run bwrap");
-const HIDERS = new Set([...OTHER_SHELLS, ...ELSEWHERE, "env", "exec", "bash"]);
-
-function isPrinter(name: string | undefined): boolean {
-  return PRINTERS.has(name ?? "");
-}
+const COPIERS = setOf("cp ln install rsync");
 
 /** With `isCheck`, the command is the suite's own, and whatever is given a folder is taken to read it. */
 export function useOfCommand(all: readonly CommandWord[], { isCheck = false, isOutputUsed = false }): CommandUse {
@@ -52,11 +32,9 @@ export function useOfCommand(all: readonly CommandWord[], { isCheck = false, isO
       .flatMap(({ text }) => pathsInProse(text))
       .map((path) => ({ word: [path], use: "read", command, isProse: true }));
 
-  if (isPrinter(name))
+  if (PRINTERS.has(name ?? ""))
     return { references: isOutputUsed ? [...each("read"), ...prose()] : each("read", { isPrinted: true }), nested: [] };
-  if (name === "." || name === "source") return { references: targetIn(args, "source"), nested: [] };
-  if (name === "eval")
-    return { references: [], nested: [{ text: args.map(({ text }) => text).join(" "), use: "eval" }] };
+  if (INCLUDERS.has(name ?? "")) return useOfHider([head, ...args]);
   if (name === "trap") return { references: [], nested: args.slice(0, 1).map(({ text }) => ({ text, use: "start" })) };
   if (LOOKERS.has(name ?? "") && !args.some(({ text }) => text === "-s"))
     return { references: each("look"), nested: [] };
@@ -82,52 +60,13 @@ export function useOfCommand(all: readonly CommandWord[], { isCheck = false, isO
   return { references: [...open, ...implicit, ...settings, ...hidden.references], nested: hidden.nested };
 }
 
-/** Finds what hides a start anywhere among the words, since a function or an array may stand before it. */
-export function useOfHider(all: readonly CommandWord[]): CommandUse {
-  for (const [index, { text }] of all.entries()) {
-    const program = text.slice(text.lastIndexOf("/") + 1);
-    if (!HIDERS.has(program)) continue;
-    const rest = all.slice(index + 1);
-    const use = hiddenUse(program, rest);
-    if (!use) continue;
-    const operands = rest.filter((word) => !isSetting(word) && !OTHER_SHELLS.has(word.text) && word.text !== "bash");
-    const [first] = operands;
-    const isInline = first && rest[rest.indexOf(first) - 1]?.text.match(/^-\w*c$/);
-    const others = operands.slice(1).map(({ template }): Reference => ({ word: template, use }));
-    if (isInline) return { references: others, nested: [{ text: first.text, use: use === "shell" ? "eval" : use }] };
-    return { references: [...targetIn(operands, use), ...others], nested: [] };
-  }
-  return { references: [], nested: [] };
-}
-
-/** Whether a word such as `BASH_ENV=` takes the hook away. One that passes its value on does not. */
-export function dropsHook(setting: string): boolean {
-  return /^(BASH_ENV|POSIXLY_CORRECT)=/.test(setting) && !passesHook(setting);
-}
-
-function passesHook(setting: string): boolean {
-  return (
-    /^BASH_ENV=\$\{?BASH_ENV\b/.test(setting) || (setting.startsWith("BASH_ENV=") && setting.endsWith(`/${HOOK_LINK}`))
-  );
-}
-
-function hiddenUse(program: string, rest: readonly CommandWord[]): Use | undefined {
-  if (OTHER_SHELLS.has(program)) return "shell";
-  if (ELSEWHERE.has(program)) return "blind";
-  const end = rest.findIndex((word, index) => !isSetting(word) && rest[index - 1]?.text !== "-u");
-  const options = rest.slice(0, end < 0 ? undefined : end).map(({ text }) => text);
-  const has = (pattern: RegExp): boolean => options.some((option) => pattern.test(option));
-  if (program === "bash") return has(/^(-[a-z]*[pi][a-z]*|--posix)$/) ? "blind" : undefined;
-  if (program === "exec") return has(/^-[al]*c/) ? "blind" : undefined;
-  if (program !== "env" || options.some(passesHook)) return undefined;
-  return has(/^(-[a-z]*i[a-z]*|-|--ignore-environment|(-u|--unset=)?BASH_ENV)$/) || options.some(dropsHook)
-    ? "blind"
-    : undefined;
-}
-
-function targetIn(operands: readonly CommandWord[], use: Use): Reference[] {
-  const target = operands.find(({ text }) => text !== "--" && text !== "BASH_ENV");
-  return [{ word: target?.template ?? [ANY], use, isTarget: true }];
+/** What a command copies or links, each with where to. `output` is the file that it prints to. */
+export function copiesIn(all: readonly CommandWord[], output: Template | undefined): Copy[] {
+  const [head, ...args] = innerCommand(all);
+  if (head?.text === "cat" && output) return args.map(({ template }) => ({ from: template, to: output }));
+  const operands = COPIERS.has(head?.text ?? "") ? args.filter(({ text }) => !text.startsWith("-")) : [];
+  const to = operands.pop()?.template ?? [];
+  return operands.map(({ template }) => ({ from: template, to }));
 }
 
 function withoutWrappers(all: readonly CommandWord[]): readonly CommandWord[] {
@@ -149,10 +88,6 @@ function walksFolders([program = "", ...args]: readonly string[]): boolean {
   if (["grep", "egrep", "fgrep", "cp", "diff"].includes(program))
     return args.some((arg) => /^(-[a-zA-Z]*[rRa]|--recursive)/.test(arg));
   return WALKERS.has(program);
-}
-
-function isSetting({ text }: CommandWord): boolean {
-  return /^(-|\w+=)/.test(text);
 }
 
 /** What follows `NAME=`. */

@@ -3,16 +3,17 @@ import {
   type Command,
   forEachChild,
   parse,
+  type Redirect,
   type Redirection,
   type SyntaxNode,
   type Word,
 } from "unbash";
 import type { Reading, Template, Use } from "./reading.ts";
 import { ANY, emptyReading, pathsInProse } from "./reading.ts";
-import type { CommandUse, CommandWord } from "./shell-commands.ts";
-import { dropsHook, useOfCommand, useOfHider } from "./shell-commands.ts";
-import type { KeyOf } from "./shell-words.ts";
-import { literalOf, pathWorkedOut, templateOf } from "./shell-words.ts";
+import { copiesIn, useOfCommand } from "./shell-commands.ts";
+import { dropsHook, INCLUDERS, innerCommand, runsItsInput, useOfHider } from "./shell-hiders.ts";
+import type { CommandUse, CommandWord, KeyOf } from "./shell-words.ts";
+import { literalOf, literalsOf, pathWorkedOut, templateOf } from "./shell-words.ts";
 
 /** Where in a script a node stands. */
 interface Context {
@@ -41,13 +42,27 @@ export function readShell(text: string, isCheck: boolean): Reading {
 
 class ShellReader {
   readonly #reading = emptyReading();
+  /** Commands whose meaning rests on a variable or a function, which may be defined further down. */
+  readonly #indirect: { words: readonly CommandWord[]; context: Context }[] = [];
+  /** The values with a space in them that each variable is given, as written. `eval` takes such a one for code. */
+  readonly #code = new Map<string, string[]>();
+  /** The functions that run their arguments as a command. */
+  readonly #passers = new Set<string>();
+  /** The variables that it takes from the environment of what it starts. */
+  readonly #unexported: Template[] = [];
   #listsVariables = false;
-  #unsetsAnyVariable = false;
+  #setsPosix = false;
+  #exportsOptions = false;
 
   constructor(private readonly isCheck: boolean) {}
 
   finish(): Reading {
-    const dropsHook = this.#reading.dropsHook || (this.#listsVariables && this.#unsetsAnyVariable);
+    for (const { words, context } of this.#indirect) this.#indirectCommand(words, context);
+    const mayBeHook = (name: Template): boolean =>
+      literalsOf(name, this.#reading.assignments).includes("BASH_ENV") ||
+      (this.#listsVariables && literalOf(name) === undefined);
+    const dropsHook =
+      this.#reading.dropsHook || this.#unexported.some(mayBeHook) || (this.#setsPosix && this.#exportsOptions);
     return { ...this.#reading, isShell: true, dropsHook };
   }
 
@@ -75,6 +90,9 @@ class ShellReader {
           keyIn(context)(node.name.value),
           node.wordlist?.map((word) => templateOf(word, keyIn(context))) ?? [[ANY]],
         );
+        break;
+      case "ParameterExpansion":
+        this.#listsVariables ||= node.prefix === "!" && "BASH_ENV".startsWith(node.parameter);
         break;
       case "TestUnary":
         this.#refer(node.operand, node.operator === "-s" ? "read" : "look", context);
@@ -110,16 +128,18 @@ class ShellReader {
     const settings = [...node.prefix, ...node.args].filter((part) => part.type === "Assignment");
     const isHookDropped = settings.some((setting) => dropsHook(setting.text.replace(/["']/g, "")));
 
+    const startUse = isHookDropped ? "blind" : context.startUse;
+
     for (const redirect of node.redirects) {
       // A here-document that is only shown is a message.
       if (redirect.type === "HereDoc" && (name !== "cat" || isOutputUsed)) this.#prose(redirect.body.text, name);
+      const input = inputOf(redirect);
+      if (input === undefined || !runsItsInput(words)) continue;
+      const isBlind = startUse === "blind" || useOfHider(words).references.some(({ use }) => use === "blind");
+      this.#take({ references: [], nested: [{ text: input, use: isBlind ? "blind" : "eval" }] }, context);
     }
-    this.#listsVariables ||= name === "compgen" || (["env", "printenv"].includes(name) && args.length === 0);
-    if (name === "unset" || (name === "export" && args.some(({ text }) => text === "-n"))) {
-      this.#reading.dropsHook ||= args.some(({ text }) => text === "BASH_ENV");
-      this.#unsetsAnyVariable ||= args.some(({ template }) => literalOf(template) === undefined);
-      return;
-    }
+    this.#noteEnvironment(name, args);
+    if (name === "unset") return;
     if (name === "" || ASSIGNING.has(name)) {
       this.#reading.dropsHook ||= isHookDropped;
       return;
@@ -131,30 +151,66 @@ class ShellReader {
       this.#assign(`${name}:${index + 1}`, [template]);
       this.#assign(`${name}:@`, [template]);
     }
-    const use = useOfCommand(words, { isCheck: this.isCheck, isOutputUsed });
-    this.#take(use, { ...context, startUse: isHookDropped ? "blind" : context.startUse });
+    const output = node.redirects.filter(isToFile).at(-1)?.target;
+    this.#reading.copies.push(...copiesIn(words, output && templateOf(output, keyIn(context))));
+    const inner = innerCommand(words);
+    if (context.within && /^\$\{?[@*]\}?$/.test(inner[0]?.text ?? "")) this.#passers.add(context.within.name);
+    if (literalOf(inner[0]?.template ?? []) === undefined || INCLUDERS.has(inner[1]?.text ?? ""))
+      this.#indirect.push({ words: inner, context });
+    this.#take(useOfCommand(words, { isCheck: this.isCheck, isOutputUsed }), { ...context, startUse });
+  }
+
+  /** Finds the hider in `$shell FILE`, and in `quietly . FILE`, and the commands in `eval "$code"`. */
+  #indirectCommand([head, ...args]: readonly CommandWord[], context: Context): void {
+    if (!head) return;
+    if (this.#passers.has(head.text)) this.#take(useOfHider(args), context);
+    const [piece] = head.template;
+    if (context.depth > 0 && typeof piece === "object" && "variable" in piece) {
+      const nested = (this.#code.get(piece.variable) ?? []).map((text) => ({ text, use: context.startUse }));
+      this.#take({ references: [], nested }, context);
+    }
+    const spellings = literalOf(head.template) ? [] : literalsOf(head.template, this.#reading.assignments);
+    for (const spelling of new Set(spellings)) {
+      const words = spelling.split(" ").map((text) => ({ text, template: [text] }));
+      this.#take(useOfHider([...words, ...args]), context);
+    }
+  }
+
+  /** Notes what a command does that may keep the scripts that come after it from reading BASH_ENV. */
+  #noteEnvironment(name: string, args: readonly CommandWord[]): void {
+    const has = (word: string): boolean => args.some(({ text }) => text === word);
+    this.#listsVariables ||= name === "compgen" || (["env", "printenv"].includes(name) && args.length === 0);
+    this.#setsPosix ||= name === "set" && has("posix");
+    this.#exportsOptions ||= name === "export" && has("SHELLOPTS");
+    if (name === "unset" || (name === "export" && has("-n")) || (DECLARING.has(name) && has("+x")))
+      this.#unexported.push(...args.map(({ template }) => template));
   }
 
   #assignment({ name, value, append }: Assignment, context: Context): void {
     const words = value.type === "Word" ? [value] : value.elements;
     // What a variable holds may reach a program that reads it.
-    const values = words.map((word) => templateOf(word, keyIn(context)));
+    const values = words.map((word) => withoutKey(word, templateOf(word, keyIn(context))));
+    const key = keyIn(context)(name);
+    if (value.type === "Word" && value.value.includes(" "))
+      this.#code.set(key, [...(this.#code.get(key) ?? []), value.value]);
     for (const word of values) this.#reading.references.push({ word, use: "read", isKept: !this.isCheck });
-    this.#assign(keyIn(context)(name), append && value.type === "Word" ? values.map((end) => [ANY, ...end]) : values);
+    this.#assign(key, append && value.type === "Word" ? values.map((end) => [ANY, ...end]) : values);
     if (value.type === "ArrayValue") this.#take(useOfHider(words.map((word) => wordIn(word, context))), context);
   }
 
   #take({ references, nested }: CommandUse, context: Context): void {
     for (const reference of references) {
-      const isHidden = reference.use === "start" && context.startUse !== "start";
+      // In a text for `eval`, a variable may hold any code. A program that is spelt out starts as it does anywhere.
+      const isSpeltOut = context.startUse === "eval" && literalOf(reference.word.slice(-1)) !== undefined;
+      const isHidden = reference.use === "start" && context.startUse !== "start" && !isSpeltOut;
       this.#reading.references.push(isHidden ? { ...reference, use: context.startUse, isTarget: true } : reference);
     }
-    for (const { text, use } of context.depth < DEEPEST ? nested : [])
-      this.visit(parse(text), {
-        ...context,
-        startUse: use === "start" ? context.startUse : use,
-        depth: context.depth + 1,
-      });
+    for (const { text, use } of context.depth < DEEPEST ? nested : []) {
+      const inner = { ...context, startUse: use === "start" ? context.startUse : use, depth: context.depth + 1 };
+      // In `eval ". '$file'"` the variable is expanded before the single quotes count.
+      for (const spelling of new Set([text, /'.*\$/s.test(text) ? text.replaceAll("'", '"') : text]))
+        this.visit(parse(spelling), inner);
+    }
   }
 
   #refer(word: Word, use: Use, context: Context): void {
@@ -198,7 +254,20 @@ function scopeOf(name: string, body: SyntaxNode): Context["within"] {
   return scope;
 }
 
-function isToFile(redirect: Redirection): boolean {
+/** The value of an array's `[key]=value`. */
+function withoutKey({ text }: Word, template: Template): Template {
+  const at = text.startsWith("[")
+    ? template.findIndex((piece) => typeof piece === "string" && piece.includes("="))
+    : -1;
+  return at < 0 ? template : [String(template[at]).replace(/^[^=]*=/, ""), ...template.slice(at + 1)];
+}
+
+function inputOf(redirect: Redirection): string | undefined {
+  if (redirect.type === "HereDoc") return redirect.body.text;
+  return redirect.type === "HereString" ? redirect.target?.value : undefined;
+}
+
+function isToFile(redirect: Redirection): redirect is Redirect {
   if (redirect.type !== "Redirect" || ![">", ">>", ">|", "&>", "&>>"].includes(redirect.operator)) return false;
   return !redirect.target?.value.startsWith("/dev/");
 }

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { basename } from "node:path";
 import { isWithin } from "../model/paths.ts";
-import type { Sighting } from "../model/sighting.ts";
+import type { ScriptStart, Sighting } from "../model/sighting.ts";
 import type { Scripts } from "./scripts.ts";
 import { contentOf, textFrom } from "./scripts.ts";
 import type { Text } from "./values.ts";
@@ -22,44 +22,72 @@ export interface Starts {
 
 /** A script is the checkout's by its real path, or as an unchanged copy inside the check's own folders. */
 export function identifyStarts(
-  { starts, texts }: Sighting,
+  { starts, texts, inline }: Sighting,
   scripts: Scripts,
   ownFolder: string,
   inCheckout: (path: string) => string,
 ): Starts {
   const found: Starts = { ran: new Set(), imitated: new Set(), gone: new Map(), texts: new Map(), called: new Set() };
+  const addText = (text: Text | undefined, args: Iterable<string>): void => {
+    if (text) found.texts.set(text, [...(found.texts.get(text) ?? []), ...args]);
+  };
+  const addOwn = (file: string, args: Iterable<string>): void => {
+    found.ran.add(file);
+    addText(scripts.textOf(file), args);
+  };
+
+  for (const [called, args] of argumentsByPath(starts)) {
+    found.called.add(called);
+    const name = basename(called);
+    const real = realPathOf(called);
+    const isInOwnFolder = isWithin(ownFolder, real ?? called);
+    const { isUnchanged, others } = compareWithKept(real, texts.get(called));
+    const copies = isUnchanged && isInOwnFolder ? [...others, contentOf(called) ?? Buffer.alloc(0)] : others;
+
+    if (real && isUnchanged && scripts.has(real)) addOwn(real, args);
+    else if (real && isUnchanged && !isInOwnFolder) addText(scripts.textOf(real), args);
+    for (const content of copies) {
+      const originals = scripts.originalsOf(content, name);
+      for (const file of originals) addOwn(file, args);
+      if (originals.length === 0) addText(textFrom(content, name, inCheckout(called), false), args);
+    }
+    for (const file of scripts.index.named(name, false)) {
+      if (!real && !texts.has(called)) found.gone.set(file, name);
+      // Whatever goes by a script's name may have been made from it.
+      if (isInOwnFolder && !found.ran.has(file)) found.imitated.add(file);
+    }
+  }
+  // `bash -c "$(cat FILE)"` runs a whole script, less its last line break.
+  for (const { command, args } of inline.filter((one) => one.command.startsWith("#!"))) {
+    for (const file of [command, `${command}\n`].flatMap((text) => scripts.originalsOf(Buffer.from(text), "")))
+      addOwn(file, args);
+  }
+  return found;
+}
+
+function argumentsByPath(starts: readonly ScriptStart[]): Map<string, Set<string>> {
   const given = new Map<string, Set<string>>();
   for (const { path, args } of starts) {
     given.set(path, given.get(path) ?? new Set());
     for (const arg of args) given.get(path)?.add(arg);
   }
-  for (const [called, args] of given) {
-    const addText = (text: Text | undefined): void =>
-      void (text && found.texts.set(text, [...(found.texts.get(text) ?? []), ...args]));
-    const addOwn = (file: string): void => {
-      found.ran.add(file);
-      addText(scripts.textOf(file));
-    };
-    found.called.add(called);
-    const real = realPathOf(called);
-    const namesakes = scripts.index.named(basename(called), false);
-    const isOwnFolders = isWithin(ownFolder, real ?? called);
-    const kept = texts.get(called);
-    if (real && scripts.has(real)) addOwn(real);
-    else if (!real && !kept) for (const file of namesakes) found.gone.set(file, basename(called));
-    else if (real && !isOwnFolders) addText(scripts.textOf(real));
+  return given;
+}
 
-    // A link in the check's folders may have led elsewhere when it was started, so what was kept counts too.
-    for (const content of kept ?? (real && isOwnFolders ? [contentOf(real) ?? Buffer.alloc(0)] : [])) {
-      if (real && !isOwnFolders && contentOf(real)?.equals(content)) continue;
-      const originals = scripts.originalsOf(content, basename(called));
-      originals.forEach(addOwn);
-      if (originals.length === 0) addText(textFrom(content, basename(called), inCheckout(called), false));
-    }
-    // Whatever goes by a script's name may have been made from it.
-    for (const file of namesakes) if (isOwnFolders && !found.ran.has(file)) found.imitated.add(file);
-  }
-  return found;
+/**
+ * Whether the file that a path leads to now is one that was started by it, and which other texts were. In the check's
+ * own folders a file may have been replaced since, or a link turned to a script that never ran.
+ */
+function compareWithKept(
+  real: string | undefined,
+  kept: Buffer[] | undefined,
+): { isUnchanged: boolean; others: Buffer[] } {
+  if (!kept) return { isUnchanged: real !== undefined, others: [] };
+  const now = real === undefined ? undefined : contentOf(real);
+  // bash keeps a text only up to its first NUL.
+  const start = now?.includes(0) ? now.subarray(0, now.indexOf(0)) : now;
+  const others = kept.filter((text) => !start?.equals(text));
+  return { isUnchanged: others.length < kept.length, others };
 }
 
 export function realPathOf(path: string): string | undefined {

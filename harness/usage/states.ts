@@ -3,6 +3,7 @@ import { isWithin } from "../model/paths.ts";
 import type { Doubt, ScriptState } from "../model/sighting.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import type { Reach } from "./reach.ts";
+import { endsInName } from "./shell-words.ts";
 import type { Starts } from "./starts.ts";
 import { realPathOf } from "./starts.ts";
 import { isPlainBash } from "./survey.ts";
@@ -15,8 +16,6 @@ export interface Observed {
   reach: Reach;
   /** What puts every script in doubt. */
   doubtOfAll?: Doubt;
-  /** Whether a word of the check, or of what it takes in, may end in this name. */
-  isSpeltByCheck(name: string): boolean;
   commands: Record<string, string[]>;
   isShim(path: string): boolean;
 }
@@ -60,7 +59,7 @@ function scriptState(file: string, { starts, reach, doubtOfAll }: Observed): Scr
 
 /** A command starts through a bash script of ours. A check may also go round that, to the command's own files. */
 function commandState(name: string, observed: Observed): ScriptState {
-  const { suite, feature, starts, reach, commands, isShim, isSpeltByCheck, doubtOfAll } = observed;
+  const { suite, feature, starts, reach, commands, isShim, doubtOfAll } = observed;
   const argv = commands[name] ?? [];
   const wasCalled = [...starts.called].some((path) => basename(path) === name && isShim(path));
   if (wasCalled) return leadsToCheckout(argv, suite) ? RAN : { state: "not observed", cause: "outside" };
@@ -71,7 +70,7 @@ function commandState(name: string, observed: Observed): ScriptState {
   // Commands often share one program, and then a start of it through another of them says nothing of this one.
   const mayGoRound =
     feature.grade === "session" ||
-    (files.length > 0 ? files : argv.slice(0, 1)).some((file) => isSpeltByCheck(basename(file)));
+    (files.length > 0 ? files : argv.slice(0, 1)).some((file) => isSpeltByCheck(basename(file), reach));
   if (!mayGoRound) return DID_NOT_RUN;
   const isOnlyItsFile = argv.at(-1) !== undefined && files.includes(realPathOf(argv.at(-1) ?? "") ?? "");
   const states = files.map((file) => scriptState(file, observed));
@@ -79,4 +78,11 @@ function commandState(name: string, observed: Observed): ScriptState {
   return isOnlyItsFile && states.every(({ state }) => state === "ran")
     ? RAN
     : { state: "not observed", cause: "round" };
+}
+
+/** Whether a word of the check, or of what it takes in, may end in this name. */
+function isSpeltByCheck(name: string, { texts }: Reach): boolean {
+  return [...texts].some(
+    ({ isCheck, reading }) => isCheck && reading.references.some(({ word }) => endsInName(word, name)),
+  );
 }

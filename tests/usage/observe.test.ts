@@ -1,17 +1,6 @@
 import t from "tap";
-import { logbook, row, suiteOf } from "../support/verify.ts";
-
-const BASH = "#!/usr/bin/env bash\n";
-const HERE = '"$(dirname "$0")"';
-
-/** A product whose entry points each have a row of their own name. */
-function productOf(t, checks, files, config = {}) {
-  const names = Object.keys(files).flatMap((path) => /^bin\/(.*)/.exec(path)?.[1] ?? []);
-  const rows = [...names, ...Object.keys((config as any).commands ?? {})].map((name) =>
-    row(name, "unproven", "#1", `bin:${name}`),
-  );
-  return suiteOf(t, checks, { rows, files, config });
-}
+import { logbook } from "../support/verify.ts";
+import { BASH, HERE, productOf } from "./fixture.ts";
 
 t.test("the scripts that ran are listed, with the libraries they source", async (t) => {
   const run = await logbook(t).verify("run", "notes", "search");
