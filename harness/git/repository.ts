@@ -31,7 +31,18 @@ export async function findRepository(dir: string): Promise<Repository | undefine
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
 
 export async function readStatus(dir: string, { top }: Repository): Promise<Status> {
-  const listing = await git(dir, "status", "--porcelain=v2", "--branch", "-z", "-uall", "--no-renames", "--", ".");
+  const listing = await git(
+    dir,
+    "status",
+    "--porcelain=v2",
+    "--branch",
+    "-z",
+    "-uall",
+    "--no-renames",
+    "--ignore-submodules=none",
+    "--",
+    ".",
+  );
   const status: Status = { uncommitted: [] };
   for (const entry of entriesOf(listing)) {
     const fields = entry.split(" ");

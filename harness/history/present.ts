@@ -8,7 +8,7 @@ import type { Row } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
 import { MachineProbe } from "../sandbox/machine.ts";
-import { codeChangeIn, isAmong } from "../suite/code.ts";
+import { codeChangeIn, ignoredBy, isAmong } from "../suite/code.ts";
 import { changedExtras, changedInputs } from "../usage/changed-files.ts";
 import { surveyOf } from "../usage/survey.ts";
 import type { StoredRun } from "./runs.ts";
@@ -45,6 +45,12 @@ export class Present {
     const apart = [...run.outputs, ...outputs];
     const filesOf = changedInputs(this.suite, then, this.survey, (path) => isAmong(apart, path));
     const sources = new Map(run.verdict.rows.filter(({ ref }) => ref !== "").map(({ id, source }) => [id, source]));
+    // A file that came while the run went on is in neither survey once it has gone again, and a check may have read it.
+    const isIgnored = ignoredBy(this.suite);
+    const passing = run.changedByRun.filter(
+      (path) =>
+        !then.checkout.has(path) && !this.survey.checkout.has(path) && !isIgnored(path) && !isAmong(apart, path),
+    );
     const ofMachine = once((key) => this.#machineChanges(run.machines?.[key]));
     const named = (kind: "file" | "program" | "row" | "file under the run", names: readonly string[]): Change[] =>
       names.map((name) => ({ kind, name }));
@@ -55,10 +61,10 @@ export class Present {
       const rows = [...new Set(claims.flatMap((claim) => claim.rows))];
       const needs = inputs.needs.filter((need) => programs[need] !== this.machine.identify(need));
       return [
-        ...named("file under the run", changedUnder),
+        ...named("file under the run", [...changedUnder, ...(result.reused ? [] : passing)]),
         ...named("file", [
           ...filesOf(result),
-          ...changedExtras(this.suite, inputs),
+          ...changedExtras(this.suite, inputs, apart),
           ...needs.filter((need) => need.includes("/")),
         ]),
         ...named(

@@ -21,6 +21,6 @@ export async function watchedFiles(suite: Suite, outputs: readonly string[]): Pr
       checkout,
       [ledgerFile, lockFile].map((file) => relative(checkout, file)),
     ),
-    ...features.flatMap(({ uses = [] }) => [...filesMatching(suite, uses)]),
+    ...features.flatMap(({ uses = [] }) => [...filesMatching(suite, uses, outputs)]),
   ]);
 }

@@ -1,10 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { homedir, tmpdir } from "node:os";
+import { delimiter, isAbsolute, join, relative, resolve } from "node:path";
 import { sha256 } from "../evidence/seal.ts";
 import { fingerprint, hashFile, hashFolder } from "../git/tree.ts";
 import type { Machine } from "../model/inputs.ts";
 import { ownVersion } from "../model/package.ts";
+import { isWithin } from "../model/paths.ts";
 import type { Suite } from "../model/suite.ts";
 import { callerPath, inheritedVariables } from "./environment.ts";
 import { findProgram, suiteHasProgram } from "./needs.ts";
@@ -27,11 +29,13 @@ export class MachineProbe {
   get common(): string[] {
     const { config, profile } = this.suite;
     const firsts = Object.values({ ...profile.tools, ...config.commands }).map(([program = ""]) => program);
+    const isInstalled = (word: string): boolean => isAbsolute(word) && !isWithin(this.suite.checkout, word);
     return [
       ...new Set([
         "bash",
         "node",
         ...firsts.filter((program) => !program.includes("/")),
+        ...Object.values(config.commands).flat().filter(isInstalled),
         ...(profile.standIns ? [PROFILE_STAND_INS] : []),
       ]),
     ];
@@ -39,9 +43,13 @@ export class MachineProbe {
 
   describe(needs: readonly string[], salt: string = randomBytes(16).toString("hex")): Machine {
     const { checkout, config } = this.suite;
-    // Another clone of the same code has its own folder on PATH, as under `npm run`.
     const hash = (value: string): string => sha256(`${salt}\0${value.replaceAll(checkout, "\0")}`).slice(0, 32);
-    const variables = Object.entries({ ...inheritedVariables(config), PATH: callerPath().join(delimiter) });
+    const variables = Object.entries({
+      ...inheritedVariables(config),
+      PATH: callerPath().map(this.#portable).join(delimiter),
+      // No variable, but every check inherits it as it does those.
+      umask: process.umask().toString(8),
+    });
     return {
       salt,
       variables: Object.fromEntries(variables.map(([name, value]) => [name, hash(value)])),
@@ -58,10 +66,18 @@ export class MachineProbe {
     return identity;
   }
 
+  /** Another machine has its own clone, home and temp folder on PATH, as under `npm run`. */
+  readonly #portable = (entry: string): string => {
+    const places = Object.entries({ checkout: this.suite.checkout, home: homedir(), temp: tmpdir() });
+    const [name, place] = places.find(([, folder]) => resolve(folder) !== "/" && isWithin(folder, entry)) ?? [];
+    return place === undefined ? entry : `\0${name}/${relative(place, entry)}`;
+  };
+
   #look(need: string): string {
     if (need === PROFILE_STAND_INS) return fingerprint(hashFolder(this.suite.profile.standIns ?? ""));
-    if (need.includes("/")) return existsSync(join(this.suite.checkout, need)) ? "there" : "missing";
-    const file = findProgram(need);
+    const isInstalled = isAbsolute(need) && statSync(need, { throwIfNoEntry: false })?.isFile();
+    if (need.includes("/") && !isInstalled) return existsSync(join(this.suite.checkout, need)) ? "there" : "missing";
+    const file = isInstalled ? need : findProgram(need);
     if (!file) return this.#hasProgram(need) ? "supplied" : "missing";
     // TypeScript checks run in our own Node, and scripts in the first on PATH.
     const own = need === "node" ? `${process.version} ` : "";

@@ -1,21 +1,37 @@
-import { dirname, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { escapePath, globSync } from "tinyglobby";
 import type { Files } from "../git/tree.ts";
 import { differences, hashFile } from "../git/tree.ts";
 import type { Inputs } from "../model/inputs.ts";
+import { lazily } from "../model/once.ts";
+import { evidenceRoot } from "../model/paths.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
+import { isAmong } from "../suite/code.ts";
 import { patternMatcher } from "./file-index.ts";
+import { Mentions } from "./mentions.ts";
 import { realPathOf } from "./starts.ts";
 import { usersOf } from "./used.ts";
 
-/** The files that a check's `uses` matches, whatever git or the config ignores. A folder stands for all in it. */
-export function filesMatching({ checkout }: Suite, uses: readonly string[]): Files {
+/**
+ * The files that a check's `uses` matches, whatever git or the config ignores. A folder stands for all in it. Our own
+ * evidence and `outputs` are left out, and so are git's own files unless a glob spells `.git`.
+ */
+export function filesMatching({ checkout }: Suite, uses: readonly string[], outputs: readonly string[] = []): Files {
   if (uses.length === 0) return new Map();
   // A name is taken as it is written too, since it may hold a character that a glob reads otherwise.
   const patterns = uses.flatMap((glob) => (glob.startsWith("!") ? glob : [glob, escapePath(glob)]));
-  return hashesOf(checkout, globSync(patterns, { cwd: checkout, dot: true, ignore: ["**/.git/**"] }));
+  const ofGit = patterns.filter((glob) => /^(?!!)(.*\/)?\.git\//.test(glob));
+  const paths = [
+    ...globSync(patterns, { cwd: checkout, dot: true, ignore: ["**/.git/**"] }),
+    ...globSync(ofGit, { cwd: checkout, dot: true }),
+  ];
+  const apart = [relative(checkout, realPathOf(evidenceRoot()) ?? evidenceRoot()), ...outputs];
+  return hashesOf(
+    checkout,
+    paths.filter((path) => !isAmong(apart, path)),
+  );
 }
 
 /** Of what each path leads to. One that leads nowhere is left out. */
@@ -51,17 +67,31 @@ export function changedInputs(
   const folders = new Set([...then.watched].map((path) => dirname(path)));
   const inNewFolder = reshaped.filter((path) => !folders.has(dirname(path)));
   const namedBy = patternMatcher(reshaped, suite.checkout);
+  const added = reshaped.filter((path) => now.checkout.has(path));
+  // A script that is gone is still known by its name.
+  const mentions = lazily(
+    () =>
+      new Mentions(suite, {
+        ...now,
+        checkout: new Map([...then.checkout, ...now.checkout]),
+        watched: new Set([...then.watched, ...now.watched]),
+      }),
+  );
 
   return (result) => {
     const { checkout, suite: own } = usedBy(result);
     const { globs = [], names = [], needs = [] } = result.inputs ?? {};
     const wanted = namedBy([...globs, ...names, ...needs.filter((need) => need.includes("/"))]);
-    return [...new Set([...own, ...checkout, ...wanted, ...inNewFolder, ...beyond])];
+    const seen = [...own, ...checkout, ...wanted, ...inNewFolder, ...beyond];
+    if (seen.length > 0 || everyScript.length === 0) return [...new Set(seen)];
+    return [
+      ...new Set([...mentions().throughOtherFiles(result, everyScript), ...mentions().newlyFound(result, added)]),
+    ];
   };
 }
 
 /** The files among a result's own `inputs.files` that have changed, and those that its `uses` now matches too. */
-export function changedExtras(suite: Suite, { uses, files }: Inputs): string[] {
+export function changedExtras(suite: Suite, { uses, files }: Inputs, outputs: readonly string[]): string[] {
   const now = new Map([...hashesOf(suite.checkout, Object.keys(files)), ...filesMatching(suite, uses)]);
-  return differences(new Map(Object.entries(files)), now);
+  return differences(new Map(Object.entries(files)), now).filter((path) => !isAmong(outputs, path));
 }

@@ -14,6 +14,7 @@ const SHELLS = /^#!.*\b(?:ba|da|k|z)?sh\b/;
 /** What the usual languages start a program with, and what they give it an environment of its own with. */
 const STARTERS = ["child_process", "execa", "subprocess", "spawn", "system", "execve", "Bun", "Deno"];
 const ENVIRONMENTS = ["env", "ENV", "execve", "unsetenv_others", "BASH_ENV"];
+const LISTERS = ["listdir", "iterdir", "scandir", "walk", "glob", "rglob", "globSync", "readdir", "readdirSync"];
 
 const readings = new Map<string, Reading>();
 
@@ -45,12 +46,15 @@ function readWords(source: string, { language, isCheck }: TextKind): Reading {
       isImport(path) ? [path, `${path.replace(/\.js$/, "")}.ts`] : path,
     );
     const references = paths.map((path): Reference => ({ word: [path], use: "read", mayRun: isImport(path) }));
-    return { ...emptyReading(), references, hidesAll: hasAny(["child_process", "execa"]) };
+    return { ...emptyReading(), references, hidesAll: hasAny(["child_process", "execa", "worker_threads"]) };
   }
   const quoted = text.match(/(?<=["'`])[\p{L}\p{N}_-]+(?=["'`])/gu) ?? [];
   const references = [...new Set([...pathsInProse(text), ...quoted])].map(
     (path): Reference => ({ word: [path], use: "walk", mayRun: true }),
   );
+  // A program that lists a folder, and knows where it lies itself, may read whatever lies beside it.
+  if (hasAny(LISTERS) && /__file__|__dir|import\.meta/.test(text))
+    references.push({ word: [{ folderOf: [{ variable: "BASH_SOURCE" }] }], use: "walk" });
   const sets = (name: string): boolean => new RegExp(`(?<![.\\w])${name}\\b`).test(text);
   return { ...emptyReading(), references, hidesAll: hasAny(STARTERS) && ENVIRONMENTS.some(sets) };
 }

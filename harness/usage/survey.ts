@@ -1,14 +1,11 @@
-import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, relative, resolve } from "node:path";
+import { closeSync, openSync, readSync } from "node:fs";
+import { join, relative } from "node:path";
 import type { Files } from "../git/tree.ts";
-import { hashFile, hashFolder } from "../git/tree.ts";
-import { PACKAGE_ROOT } from "../model/package.ts";
-import { evidenceRoot, isWithin } from "../model/paths.ts";
 import type { Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
 import { isAmong, suiteFiles } from "../suite/code.ts";
 import { findScripts } from "../suite/entry-points.ts";
+import { copiedFiles, linkedFiles, overlookedFiles, suiteDataApart, targetOf } from "./unlisted.ts";
 
 /** With `-p`, `--posix` or `env -i` on this line, bash would not read BASH_ENV. */
 const PLAIN_BASH = /^#! ?(?:\S*\/env +(?:-S +)?|\S*\/)bash(?: +-[eux]+)* *\r?\n/;
@@ -28,31 +25,14 @@ export function surveyOf(suite: Suite, files: Files): Survey {
   const own = suiteFiles(suite);
   const ownLinks = [...own]
     .filter(([, hash]) => isLink(hash))
-    .map(([path]) => targetOf(suite.checkout, join(suite.configDir, path)));
-  const beyond = suiteDataApart(suite);
-  for (const path of [...links, ...ownLinks, ...(isBuilt ? [] : entryPoints)]) {
-    // A linked folder may be as large as node_modules, so that is left to `uses`.
-    const hash =
-      files.has(path) || existsSync(`${join(suite.checkout, path)}/`)
-        ? undefined
-        : hashFile(join(suite.checkout, path));
-    if (hash) beyond.set(path, hash);
-  }
+    .map(([path]) => targetOf(suite.checkout, relative(suite.checkout, join(suite.configDir, path))));
+  const beyond = new Map([
+    ...suiteDataApart(suite, own),
+    ...copiedFiles(suite, files),
+    ...linkedFiles(suite, files, [...links, ...ownLinks, ...(isBuilt ? [] : entryPoints)]),
+    ...overlookedFiles(suite, files),
+  ]);
   return { checkout: files, suite: own, beyond, watched };
-}
-
-/** The fixtures of a suite that is kept outside its checkout: the files in its folders that are none of ours. */
-function suiteDataApart(suite: Suite): Files {
-  const { dir, checkout, featuresDir, checksDir, tracesDir, standInsDir } = suite;
-  const files: Files = new Map();
-  if (isWithin(checkout, dir) || dir === PACKAGE_ROOT || !existsSync(dir)) return files;
-  const taken = [checkout, evidenceRoot(), tmpdir()].filter((path) => path !== dir && isWithin(dir, path));
-  for (const name of readdirSync(dir).filter((entry) => !entry.startsWith(".") && entry !== "node_modules")) {
-    const folder = join(dir, name);
-    const isOurs = [featuresDir, checksDir, tracesDir, standInsDir, ...taken].some((path) => isWithin(folder, path));
-    if (!isOurs) hashFolder(folder, `${relative(checkout, folder)}/`, files);
-  }
-  return files;
 }
 
 export function isLink(hash: string): boolean {
@@ -82,13 +62,5 @@ function startOf(file: string): string | undefined {
     return start;
   } catch {
     return undefined;
-  }
-}
-
-function targetOf(root: string, link: string): string {
-  try {
-    return relative(root, realpathSync(resolve(root, link)));
-  } catch {
-    return link;
   }
 }
