@@ -18,7 +18,10 @@ export function declareGates(command: Command): Command {
     .option("--min-proven <n>", "gate: at least N, or N%, of the behaviors are proven", threshold)
     .option("--min-exercised <n>", "gate: at least N, or N%, of the behaviors are exercised", threshold)
     .option("--no-skips", "gate: no feature skips, bar sessions that were not asked for")
-    .option("--baseline <run>", "gate: every row that was proven or exercised in that run still is")
+    .option(
+      "--baseline <run>",
+      "gate: every row that was proven or exercised in that run still is; --reuse also takes from it",
+    )
     .option("--fresh", "count a stale proof as unproven, as every gate does");
 }
 

@@ -1,8 +1,8 @@
 import { delimiter } from "node:path";
 import { execa } from "execa";
 import type { Finding } from "../model/finding.ts";
+import { callerPath } from "../model/paths.ts";
 import type { Suite } from "../model/suite.ts";
-import { callerPath } from "../sandbox/environment.ts";
 import { findProgram, locateCommand } from "../sandbox/needs.ts";
 import { asBashEnv, HOOK_FILE, PROBE_FILE } from "../usage/hook.ts";
 import { leadsToCheckout } from "../usage/states.ts";

@@ -72,7 +72,7 @@ function recheckEvidence({ evidence }: Checkpoint, { suite, standing }: Situatio
 
 function whyGone({ changes }: Known): string {
   const what = changes.every(isOfMachine) ? "the environment" : "the code";
-  return `${what} has changed since${changes.some(({ kind }) => kind !== "code") ? `: ${describeChanges(changes)}` : ""}`;
+  return `${what} has changed since${changes.some(({ kind }) => kind !== "code") ? ` (${describeChanges(changes)})` : ""}`;
 }
 
 /** Joins the reruns that one command can do. */

@@ -1,20 +1,33 @@
 import { realpathSync } from "node:fs";
 import { relative } from "node:path";
 import { Refusal } from "../model/refusal.ts";
+import type { RunResult } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
 import { changedSince } from "../suite/code.ts";
 import { locateRun, readSealedRun, type StoredRun } from "./runs.ts";
 import { listRuns, openRun } from "./stored.ts";
 
-/** This checkout's latest run. One that was damaged must not hand its place to an older one, so it is given too. */
+/**
+ * This checkout's latest run. One that was damaged must not hand its place to an older one, so it is given too. One that
+ * skipped every feature ran none, and leaves the place to the run before it while the code is the same.
+ */
 export function latestRun(suite: Suite): string | undefined {
+  let idle: StoredRun | undefined;
   for (const listed of listRuns(suite)) {
     if (listed.outcomes?.().size === 0) continue;
     const opened = openRun(listed, suite);
-    if (opened.kind === "run" && opened.run.result.state === "finished") return listed.dir;
-    if (opened.kind === "damaged" && opened.features?.length !== 0) return listed.dir;
+    if (opened.kind === "damaged" && opened.features?.length !== 0) return idle?.dir ?? listed.dir;
+    if (opened.kind !== "run" || opened.run.result.state !== "finished") continue;
+    const { run } = opened;
+    if (idle && !isSameCode(idle.result, run.result)) break;
+    if (run.result.features.some(({ outcome }) => outcome !== "skipped")) return run.dir;
+    idle ??= run;
   }
-  return undefined;
+  return idle?.dir;
+}
+
+function isSameCode(a: RunResult, b: RunResult): boolean {
+  return a.checkout.fingerprint === b.checkout.fingerprint && a.suite.fingerprint === b.suite.fingerprint;
 }
 
 /** The folder of the named run, or of this checkout's latest. */

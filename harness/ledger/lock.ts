@@ -30,6 +30,8 @@ const receiptSchema = z.looseObject({
   files: hashes,
   /** Patterns by which it may have read scripts. */
   globs: z.optional(z.array(z.string())),
+  /** The check's own `uses`. What git tracks of their files is among `files`. */
+  uses: z.optional(z.array(z.string())),
 });
 
 /** What one recorded session rests on. */

@@ -64,7 +64,10 @@ function decide(row: Row, mentions: Mention[], features: Map<string, FeatureResu
 
   const meaning = meaningOf(row);
   const ref = meaning.features.map((name) => features.get(name)).find(Boolean);
-  if (ref && reallyFailed(ref)) return { counts: "broken", cause: "ref failed", why: `its ref ${ref.name} failed` };
+  if (ref && reallyFailed(ref)) {
+    const when = ref.failedBefore ? ` in ${ref.failedBefore} and then passed on the same inputs, so it is flaky` : "";
+    return { counts: "broken", cause: "ref failed", why: `its ref ${ref.name} failed${when}` };
+  }
 
   const needed = neededGrade(input.proof, row);
   if (ref?.outcome === "passed" && !ref.changedUnder && suffices(ref.grade, needed)) {

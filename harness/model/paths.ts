@@ -1,5 +1,5 @@
 import { tmpdir } from "node:os";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { delimiter, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 export const CONFIG_FILE = "verify.config.json";
 
@@ -15,4 +15,10 @@ export function isWithin(dir: string, path: string): boolean {
 
 export function isInstalled(path: string): boolean {
   return path.split(sep).includes("node_modules");
+}
+
+/** The caller's PATH. A relative entry would mean another folder inside a home, so it is dropped. */
+export function callerPath(): string[] {
+  const entries = (process.env.PATH ?? "").split(delimiter).filter((entry) => isAbsolute(entry));
+  return [...new Set([...entries, dirname(process.execPath)])];
 }

@@ -9,6 +9,7 @@ import type { Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
 import type { Receipts } from "../model/verdict.ts";
 import { ignoredBy, readCheckout } from "../suite/code.ts";
+import { filesMatching } from "../usage/changed-files.ts";
 import { asPattern, patternMatcher } from "../usage/file-index.ts";
 import { readingOf } from "../usage/read-text.ts";
 import { ANY, STAR } from "../usage/reading.ts";
@@ -41,14 +42,18 @@ async function changesSince(suite: Suite, receipts: ReadonlySet<Receipt>): Promi
 
 /** The files of a receipt that have changed or gone, then those that the session would now use and did not. */
 function changesTo(receipt: Receipt, suite: Suite, now: Survey, isTracked: (path: string) => boolean): string[] {
-  const isIgnored = ignoredBy(suite);
+  const { uses = [] } = receipt;
+  const declared = [...filesMatching(suite, uses).keys()];
+  const ignores = ignoredBy(suite);
+  // A file that is gone matches no glob, so with `uses` nothing that the receipt lists is ignored.
+  const isIgnored = (path: string): boolean => uses.length === 0 && ignores(path);
   const used = new Map(Object.entries(receipt.files));
   const ran = [...used.keys(), ...gathered(receipt, suite, now)];
   const present = filesUsed(suite, now, { name: receipt.feature, check: receipt.check, grade: "session", ran });
   return [
     ...differences(new Map(Object.entries(receipt.suiteFiles)), present.suite),
     ...[...used.keys()].filter((path) => now.checkout.get(path) !== used.get(path) && !isIgnored(path)),
-    ...[...present.checkout.keys()].filter((path) => !used.has(path) && isTracked(path)),
+    ...[...new Set([...present.checkout.keys(), ...declared])].filter((path) => !used.has(path) && isTracked(path)),
   ];
 }
 

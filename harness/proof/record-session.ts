@@ -38,6 +38,10 @@ export async function receiptFor(
   const committed = await filesAt(suite.checkout, commit);
   const strays = [...used.checkout].flatMap(([path, hash]) => (committed.get(path) === hash ? [] : path));
   if (strays.length > 0) return `it used files that are not as in ${commit.slice(0, 7)}: ${someOf(strays)}`;
+  const declared = Object.keys(feature.inputs?.files ?? {}).flatMap((path): [string, string][] => {
+    const hash = survey.checkout.get(path);
+    return hash && committed.has(path) ? [[path, hash]] : [];
+  });
 
   const { agent, model, endpoint, terminal } = session;
   return {
@@ -56,8 +60,9 @@ export async function receiptFor(
     check,
     rows: {},
     suiteFiles: sortedHashes(used.suite),
-    files: sortedHashes(used.checkout),
+    files: sortedHashes([...used.checkout, ...declared]),
     globs: feature.inputs?.globs,
+    uses: feature.inputs?.uses.length ? feature.inputs.uses : undefined,
   };
 }
 

@@ -84,6 +84,6 @@ export function reuseLines({ taken, due }: ReusePlan, standing: Standing, earlie
   return [
     ...leftOutLines(standing).map((line) => `warn - ${line}`),
     ...[...due].map(([{ name }, why]) => `# ${name} runs: ${why}`),
-    `# --reuse: ${taken.length} of ${plural(taken.length + due.size, "feature")} taken over with their evidence`,
+    `# --reuse: ${taken.length} of ${plural(taken.length + due.size, "feature")} taken over, evidence included`,
   ].filter((line) => !said.has(line));
 }

@@ -1,4 +1,4 @@
-import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import type { SandboxPaths } from "../model/check.ts";
 import type { Config } from "../model/config.ts";
 import { PACKAGE_ROOT } from "../model/package.ts";
@@ -16,12 +16,6 @@ export function isPassedOn(name: string, config: Config): boolean {
 export function inheritedVariables(config: Config): Record<string, string> {
   const names = [...INHERITED, ...config.env.pass].filter((name) => process.env[name] !== undefined);
   return Object.fromEntries(names.map((name) => [name, process.env[name] ?? ""]));
-}
-
-/** The caller's PATH. A relative entry would mean another folder inside a home, so it is dropped. */
-export function callerPath(): string[] {
-  const entries = (process.env.PATH ?? "").split(delimiter).filter((entry) => isAbsolute(entry));
-  return [...new Set([...entries, dirname(process.execPath)])];
 }
 
 /** Built from nothing: copying the caller's and deleting from it always misses something. */

@@ -6,9 +6,9 @@ import { sha256 } from "../evidence/seal.ts";
 import { fingerprint, hashFile, hashFolder } from "../git/tree.ts";
 import type { Machine } from "../model/inputs.ts";
 import { ownVersion } from "../model/package.ts";
-import { isWithin } from "../model/paths.ts";
+import { callerPath, isWithin } from "../model/paths.ts";
 import type { Suite } from "../model/suite.ts";
-import { callerPath, inheritedVariables } from "./environment.ts";
+import { inheritedVariables } from "./environment.ts";
 import { findProgram, suiteHasProgram } from "./needs.ts";
 
 /** Above this a program is told by its size and time, since hashing it would take longer than most checks. */

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import which from "which";
+import { callerPath } from "../model/paths.ts";
 import type { Skip } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
-import { callerPath } from "./environment.ts";
 
 const found = new Map<string, string | undefined>();
 

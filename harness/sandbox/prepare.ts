@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { join as shellLine } from "shlex";
+import { callerPath } from "../model/paths.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { Suite } from "../model/suite.ts";
-import { callerPath } from "./environment.ts";
 import { freshFolder } from "./folders.ts";
 import { findProgram, locateCommand, standInFolders, standInNames } from "./needs.ts";
 import type { TempRoot } from "./temp-root.ts";

@@ -2,8 +2,9 @@ import { appendFileSync, chmodSync, copyFileSync, existsSync, mkdirSync, symlink
 import { basename, delimiter, join, resolve } from "node:path";
 import { quote } from "shlex";
 import type { SandboxPaths } from "../model/check.ts";
+import { callerPath } from "../model/paths.ts";
 import type { Suite } from "../model/suite.ts";
-import { callerPath, expand } from "../sandbox/environment.ts";
+import { expand } from "../sandbox/environment.ts";
 import { MARK_VARIABLE } from "../sandbox/leftovers.ts";
 import { findProgram } from "../sandbox/needs.ts";
 import type { PreparedCheckout } from "../sandbox/prepare.ts";

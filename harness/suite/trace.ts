@@ -27,6 +27,7 @@ export const traceSchema = z.looseObject({
       .record(z.string().check(isName), z.int("the number of a step, from 1").check(z.positive()))
       .check(z.describe("For each row, the last step that proves it.")),
   ),
+  uses: z.optional(z.array(z.string()).check(z.describe("Globs of further inputs, from the checkout."))),
   steps: z.array(stepSchema).check(z.minLength(1)),
 });
 

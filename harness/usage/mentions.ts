@@ -3,9 +3,9 @@
 
 import { basename, dirname, join, parse, relative } from "node:path";
 import { once } from "../model/once.ts";
+import { callerPath } from "../model/paths.ts";
 import type { Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
-import { callerPath } from "../sandbox/environment.ts";
 import { readBytes } from "../suite/text.ts";
 import { isExecutable } from "./survey.ts";
 import type { User } from "./used.ts";

@@ -175,3 +175,13 @@ t.test("--changed says so when its ref is a feature", async (t) => {
     stderr: /a is a feature.*verify run a --changed/,
   });
 });
+
+t.test("a run that only skipped leaves the latest run in its place, while the code is the same", async (t) => {
+  const product = notes(t, { checks: { "c.sh": "# needs: no-such-program\nexit 1" } });
+  await product.verify("run");
+  t.same((await product.verify("run", "--changed")).feature("c").outcome, "skipped");
+  t.match((await product.verify("verdict")).lines[0], "proven 4 of 5");
+  product.write({ "bin/add": `${WORKS}# edited\n` });
+  await product.verify("run", "c");
+  t.match(await product.verify("verdict"), { status: 0, stdout: "proven 0 of 5" });
+});

@@ -121,3 +121,15 @@ t.test("evidence that was sealed anew is not what the receipt names", async (t) 
     stdout: "it is not the one that talk was recorded from",
   });
 });
+
+t.test("what a trace's uses names stales its proof, though the config ignores it", async (t) => {
+  const own = sessionProduct(t, { "verify/traces/talk.json": { ...TRACE, uses: ["docs/*.md"] } });
+  await own.talk();
+  await own.verify("record");
+  const stale = async () => JSON.parse((await own.verify("status", "save", "--json")).stdout).rows[0].stale;
+  t.notOk(await stale());
+  own.append("docs/manual.md");
+  own.write({ "docs/new.md": "", "docs/other.txt": "" });
+  own.commit();
+  t.same(await stale(), ["docs/manual.md", "docs/new.md"]);
+});

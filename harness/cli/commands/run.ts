@@ -99,7 +99,7 @@ With --reuse, a pass or a known defect whose inputs are unchanged is taken over:
 async function narrow(
   present: Present,
   named: Feature[],
-  { failed, changed }: Options,
+  { failed, changed, reuse }: Options,
   outputs: readonly string[],
 ): Promise<{ features: Feature[]; notes: string[] }> {
   if (!failed && changed === undefined) return { features: named, notes: [] };
@@ -109,7 +109,8 @@ async function narrow(
   if (changed === undefined) return { features, notes: warnings };
   const { affectedByChange } = await import("../../run/changed.ts");
   const affected = await affectedByChange(present, standing, features, changed === true ? undefined : changed);
-  return { features: affected.features, notes: [...warnings, ...affected.notes] };
+  // With --reuse an affected feature may still be taken over, and the run says which do run.
+  return { features: affected.features, notes: reuse ? warnings : [...warnings, ...affected.notes] };
 }
 
 function shardName(written: string): ShardName {

@@ -1,12 +1,19 @@
 import { parse } from "jsonc-parser";
+import type { Header } from "../../model/suite.ts";
 import type { RunnableKind } from "./kind.ts";
 
 export const trace: RunnableKind = {
   name: "trace",
   folder: "tracesDir",
   ending: ".json",
-  // A trace's faults are found by the session code, so what cannot be read here is passed over.
-  readHeader: (source) => ({ grade: "session", needs: [], proves: Object.keys(parse(source)?.proves ?? {}) }),
+  readHeader,
   sessionIsOurs: true,
   run: async (job) => (await import("../session-check.ts")).runSessionCheck(job),
 };
+
+/** A trace's faults are found by the session code, so what cannot be read here is passed over. */
+function readHeader(source: string): Header {
+  const { proves, uses } = parse(source) ?? {};
+  const globs = Array.isArray(uses) ? uses.filter((glob) => typeof glob === "string") : [];
+  return { grade: "session", needs: [], proves: Object.keys(proves ?? {}), uses: globs };
+}
