@@ -1,7 +1,7 @@
 import type { Config, Grade, ProofGrade } from "../model/config.ts";
 import type { Claim, FeatureResult } from "../model/result.ts";
 import { hashRow, meaningOf, type Row, type Status, splitSource } from "../model/row.ts";
-import type { Doubt } from "../model/sighting.ts";
+import type { Doubt } from "../model/script-state.ts";
 import type { Counts, Holes, Receipts, RowCause, RowVerdict, Source, Verdict } from "../model/verdict.ts";
 import { someOf } from "../model/words.ts";
 import { type Mention, mentionsByRow } from "./mentions.ts";

@@ -1,7 +1,7 @@
 import type { Grade } from "./config.ts";
 import type { Inputs, Machine } from "./inputs.ts";
+import type { Doubt } from "./script-state.ts";
 import type { SessionRecord } from "./session.ts";
-import type { Doubt } from "./sighting.ts";
 import type { Verdict } from "./verdict.ts";
 
 export type Outcome = "passed" | "failed" | "skipped" | "flaky" | "error";

@@ -1,6 +1,6 @@
 import type { Grade } from "./config.ts";
 import type { Row, Status } from "./row.ts";
-import type { Doubt } from "./sighting.ts";
+import type { Doubt } from "./script-state.ts";
 
 export type RowCause =
   | "source gone"

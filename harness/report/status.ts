@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
 import type { Grade } from "../model/config.ts";
 import type { Outcome } from "../model/result.ts";
-import { describeDoubt } from "../model/sighting.ts";
+import { describeDoubt } from "../model/script-state.ts";
 import type { Counts, RowVerdict } from "../model/verdict.ts";
 import { oneLine } from "../model/words.ts";
 import { verdictLines } from "./plain.ts";

@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import type { Doubt } from "../model/sighting.ts";
+import type { Doubt } from "../model/script-state.ts";
 import type { FileIndex } from "./file-index.ts";
 import { hasWildcard } from "./file-index.ts";
 import type { Reading, Reference, Template, Use } from "./reading.ts";

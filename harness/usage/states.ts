@@ -1,6 +1,6 @@
 import { basename, isAbsolute } from "node:path";
 import { isWithin } from "../model/paths.ts";
-import type { Doubt, ScriptState } from "../model/sighting.ts";
+import type { Doubt, ScriptState } from "../model/script-state.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import type { Reach } from "./reach.ts";
 import { endsInName } from "./shell-words.ts";

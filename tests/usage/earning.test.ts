@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { productWith, REAL, step } from "../session/fixture.ts";
@@ -148,9 +148,7 @@ t.test("with a bash that ignores BASH_ENV nothing is observed, and every command
   t.same([stateIn(run.feature("adds"), "add"), stateIn(run.feature("adds"), "idle")], ["no hook", "no hook"]);
   t.match(run.stdout, cause);
   t.match((await product.verify("status", "add")).stdout, cause);
-  const page = join(product.base, "page.html");
-  await product.verify("report", "--format", "html", "--out", page);
-  t.match(readFileSync(page, "utf8"), cause);
+  t.match((await product.verify("report", "--format", "html")).stdout, cause);
   t.match((await product.verify("report", "--format", "markdown")).stdout, cause);
 
   product.write({ "bin/add": `${BASH}exit 1\n` });

@@ -1,6 +1,6 @@
 import type { RunResult } from "../../model/result.ts";
 import { type Status, splitSource } from "../../model/row.ts";
-import { describeDoubt } from "../../model/sighting.ts";
+import { describeDoubt } from "../../model/script-state.ts";
 import type { RowVerdict } from "../../model/verdict.ts";
 import { badge, type Content, type Html, html, shortList, type Tone } from "./markup.ts";
 
