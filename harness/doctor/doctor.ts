@@ -5,6 +5,7 @@ import { messageOf } from "../model/refusal.ts";
 import type { DoctorCheck, Suite } from "../model/suite.ts";
 import { plural, someOf } from "../model/words.ts";
 import { readCheckout } from "../suite/code.ts";
+import { usesFindings } from "./inputs.ts";
 import { examineLedger } from "./ledger.ts";
 import { folderFindings, standInFindings, toolFindings, variableFindings } from "./machine.ts";
 import { canObserve, observationFindings } from "./observation.ts";
@@ -34,6 +35,7 @@ export async function examine(suite: Suite, more: readonly DoctorCheck[] = []): 
     standInFindings,
     folderFindings,
     variableFindings,
+    usesFindings,
     ...(suite.profile.doctor ? [suite.profile.doctor] : []),
     ...more,
   ];

@@ -19,6 +19,7 @@ export class RunFolder {
   readonly dir: string;
   readonly redactor: Redactor;
   readonly #digests = new Map<string, string>();
+  readonly #folders = new Set(["."]);
 
   constructor({ checkout, config }: Suite, commit: string | undefined, startedAt: Date) {
     this.redactor = makeRedactor(config.env.pass);
@@ -37,13 +38,19 @@ export class RunFolder {
     }
   }
 
+  /** Made before a check starts, so that a run that is killed still shows what it had begun. */
+  makeFolder(path: string): void {
+    mkdirSync(join(this.dir, path), { recursive: true, mode: 0o700 });
+    this.#folders.add(path);
+  }
+
   write(path: string, text: string): void {
     this.writeRedacted(path, this.redactor.text(text));
   }
 
   /** For what has been through a redactor: a result, what is rendered from one, and another run's evidence. */
   writeRedacted(path: string, content: string | Uint8Array): void {
-    if (path.includes("/")) mkdirSync(join(this.dir, dirname(path)), { recursive: true, mode: 0o700 });
+    if (!this.#folders.has(dirname(path))) this.makeFolder(dirname(path));
     writeFileSync(join(this.dir, path), content, { mode: 0o600 });
     this.#digests.set(path, sha256(content));
   }

@@ -64,7 +64,7 @@ export async function describeStatus(suite: Suite, { names, only = [], fresh }: 
   const rows = (names.length > 0 ? [...new Set(names.flatMap(rowsNamed))] : verdict.rows).filter(fits);
   const concerned = new Set([...names, ...rows.flatMap(featuresOf)]);
   return {
-    basis: basisOf(known),
+    basis: basisOf(known, standing.leftOut.length > 0),
     counts: verdict.counts,
     rows: rows.map(describe),
     features: names.length + only.length > 0 ? features.filter(({ name }) => concerned.has(name)) : features,
@@ -79,14 +79,15 @@ function describeFeature(name: string, known: Known | undefined): StatusFeature 
   return { name, outcome, grade, run: known.run.dir, outdated, failedBefore: outdated ? undefined : failedBefore };
 }
 
-function basisOf(all: readonly Known[]): string {
+function basisOf(all: readonly Known[], hasLeftOut: boolean): string {
   // A skip stays current through most edits, and no row counts by it.
   const tried = all.filter(({ result }) => result.outcome !== "skipped");
   const known = tried.length > 0 ? tried : all;
   const runs = [...new Set(known.filter(isCurrent).map(({ run }) => run.dir))].sort();
   if (runs.length === 1) return `by the run in ${runs[0]}`;
   if (runs.length > 1) return `by each feature's latest result, from ${runs.length} runs in ${dirname(runs[0] ?? "")}`;
-  return `${known.length > 0 ? `${whatChanged(known)} has changed since the latest run` : "there is no run yet"}, so only recorded sessions count`;
+  const none = hasLeftOut ? "no run can be trusted" : "there is no run yet";
+  return `${known.length > 0 ? `${whatChanged(known)} has changed since the latest run` : none}, so only recorded sessions count`;
 }
 
 function whatChanged(known: readonly Known[]): string {

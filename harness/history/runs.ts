@@ -1,7 +1,9 @@
-import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { isOwnFolder } from "../evidence/folder.ts";
 import { checkSeal } from "../evidence/seal.ts";
+import { evidenceRoot } from "../model/paths.ts";
 import { messageOf, Refusal } from "../model/refusal.ts";
 import type { FeatureResult, RunResult } from "../model/result.ts";
 import { someOf } from "../model/words.ts";
@@ -16,7 +18,7 @@ export interface StoredRun {
 
 /** The folder of a RUN, given as that folder, its archive, its `run.log` or its `result.json`. */
 export async function locateRun(run: string): Promise<string> {
-  const path = resolve(run);
+  const path = existsSync(run) ? resolve(run) : (storedUnder(run) ?? resolve(run));
   const stat = statSync(path, { throwIfNoEntry: false });
   if (!stat)
     throw new Refusal(`there is no run at ${path}; give a run folder, its archive, its run.log or its result.json`);
@@ -31,6 +33,15 @@ export async function locateRun(run: string): Promise<string> {
   const unpacked = freshFolder(tmpdir(), "verify-archive");
   process.once("exit", () => rmSync(unpacked, { recursive: true, force: true }));
   return (await import("../evidence/archive.ts")).unpack(path, unpacked);
+}
+
+/** Reports call a run by the name of its folder. */
+function storedUnder(name: string): string | undefined {
+  const root = evidenceRoot();
+  const checkouts = /^\d{8}T[\w.-]+$/.test(name) && existsSync(root) ? readdirSync(root) : [];
+  return checkouts
+    .map((folder) => join(root, folder, name))
+    .find((dir) => isOwnFolder(dirname(dir)) && existsSync(dir));
 }
 
 /** Reads a run whose seal holds. */

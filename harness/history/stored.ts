@@ -119,7 +119,7 @@ function whyForeign(
   return its.configDir === ours.configDir ? undefined : `it is a run of another suite, ${its.configDir}`;
 }
 
-/** A whole summary lists them, and in a killed run each that ended has a folder. Anything else may be only a part. */
+/** A whole summary lists them, and in a killed run each that began has a folder. Anything else may be only a part. */
 function featuresIn(dir: string): string[] | undefined {
   const summary = readSummary(dir);
   if (summary?.state === "ended") return [...summary.outcomes().keys()];

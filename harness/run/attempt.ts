@@ -65,6 +65,7 @@ export async function attemptFeature(context: RunContext, feature: Feature, fold
   const began = performance.now();
   const { suite } = context.prepared;
   const log = new CheckLog();
+  context.evidence.makeFolder(folder);
   const skip = sessionSkip(feature, context.sessions) ?? unmetNeed(feature.needs, suite.checkout, context.hasProgram);
   if (!skip && gradeOf(feature, context.sessions) === "session") await warnIfUnrecordable(context, feature);
   const attempt: Attempt = skip

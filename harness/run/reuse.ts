@@ -51,7 +51,10 @@ export function planReuse(
     // What this checkout has seen on these very inputs, or may have, comes before another's word.
     const other =
       own.some((known) => isCurrent(known) && known.result.inputs) || hidden.has(name) ? undefined : theirs.get(name);
-    if (!other || own.some((known) => isCurrent(known) && isFailure(known.result))) return why;
+    // An outdated failure may stand in front of one on these very inputs.
+    const speaksAgainst = (known: Known): boolean =>
+      isFailure(known.result) && (isCurrent(known) || other?.result.outcome === "passed");
+    if (!other || own.some(speaksAgainst)) return why;
     return whyResultNotEnough(other, demands) ?? other;
   };
 

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { escapePath, globSync } from "tinyglobby";
 import type { Files } from "../git/tree.ts";
@@ -21,25 +22,32 @@ import { usersOf } from "./used.ts";
 export function filesMatching({ checkout }: Suite, uses: readonly string[], outputs: readonly string[] = []): Files {
   if (uses.length === 0) return new Map();
   // A name is taken as it is written too, since it may hold a character that a glob reads otherwise.
-  const patterns = uses.flatMap((glob) => (glob.startsWith("!") ? glob : [glob, escapePath(glob)]));
+  const patterns = uses.flatMap((written) => {
+    const glob = written.replace(/^(!?)\$\{?VERIFY_ROOT\}?\//, "$1");
+    // A leading slash may be the checkout's, as in .gitignore.
+    const readings = glob.startsWith("/") ? [glob, `.${glob}`] : [glob];
+    return glob.startsWith("!") ? glob : readings.flatMap((one) => [one, escapePath(one)]);
+  });
   const ofGit = patterns.filter((glob) => /^(?!!)(.*\/)?\.git\//.test(glob));
-  const paths = [
-    ...globSync(patterns, { cwd: checkout, dot: true, ignore: ["**/.git/**"] }),
-    ...globSync(ofGit, { cwd: checkout, dot: true }),
-  ];
+  const options = { cwd: checkout, dot: true, onlyFiles: false };
+  const paths = [...globSync(patterns, { ...options, ignore: ["**/.git/**"] }), ...globSync(ofGit, options)];
   const apart = [relative(checkout, realPathOf(evidenceRoot()) ?? evidenceRoot()), ...outputs];
+  // A folder with something in it is told by that.
+  const parents = new Set(paths.map((path) => `${dirname(path)}/`));
   return hashesOf(
     checkout,
-    paths.filter((path) => !isAmong(apart, path)),
+    paths.filter((path) => !isAmong(apart, path.replace(/\/$/, "")) && !parents.has(path)),
   );
 }
 
-/** Of what each path leads to. One that leads nowhere is left out. */
+/** Of what each path leads to, with all its permissions. One that leads nowhere is left out. */
 export function hashesOf(checkout: string, paths: readonly string[]): Files {
   const files: Files = new Map();
   for (const path of paths.toSorted()) {
-    const hash = hashFile(realPathOf(resolve(checkout, path)) ?? "");
-    if (hash) files.set(path, hash);
+    const file = realPathOf(resolve(checkout, path)) ?? "";
+    const hash = path.endsWith("/") ? "folder" : hashFile(file);
+    const stat = statSync(file, { throwIfNoEntry: false });
+    if (hash && stat) files.set(path, `${hash} ${(stat.mode & 0o777).toString(8)}`);
   }
   return files;
 }

@@ -52,8 +52,8 @@ export function useOfCommand(all: readonly CommandWord[], { isCheck = false, isO
     ...each(walks ? "walk" : "read", { mayRun, command }),
     ...prose(),
   ];
-  const takesOwnFolder = OWN_FOLDER_WALKERS.has(texts[0] ?? "") ? !texts.includes("-C") : args.every(isSetting);
-  const implicit: Reference[] = walksFolders(texts) && takesOwnFolder ? [{ word: ["."], use: "walk" }] : [];
+  const implicit: Reference[] =
+    walksFolders(texts) && takesOwnFolder(texts[0] ?? "", args) ? [{ word: ["."], use: "walk" }] : [];
   const settings = all
     .slice(0, all.indexOf(head))
     .map(({ template }): Reference => ({ word: settingValue(template), use: "read" }));
@@ -88,6 +88,15 @@ function walksFolders([program = "", ...args]: readonly string[]): boolean {
   if (["grep", "egrep", "fgrep", "cp", "diff"].includes(program))
     return args.some((arg) => /^(-[a-zA-Z]*[rRa]|--recursive)/.test(arg));
   return WALKERS.has(program);
+}
+
+/** Whether a program that walks folders may have been given none. */
+function takesOwnFolder(program: string, args: readonly CommandWord[]): boolean {
+  if (OWN_FOLDER_WALKERS.has(program)) return !args.some(({ text }) => text === "-C");
+  if (program === "find") return /^$|^[-(!]/.test(args[0]?.text ?? "");
+  const operands = args.filter((arg, index) => !isSetting(arg) && !/^-[eABCm]$/.test(args[index - 1]?.text ?? ""));
+  const hasBarePattern = program.endsWith("grep") && !args.some(({ text }) => text === "-e");
+  return operands.length <= (hasBarePattern ? 1 : 0);
 }
 
 /** What follows `NAME=`. */

@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import t from "tap";
 import { productWith, REAL, step } from "../session/fixture.ts";
 import { row, until, workspace, writeFiles } from "../support/verify.ts";
-import { holds, outcomesOf, productOf, ranIn, reasonsIn } from "./reuse-product.ts";
+import { holds, outcomesOf, productOf, ranIn, reasonsIn, script } from "./reuse-product.ts";
 
 t.jobs = 2;
 
@@ -168,6 +168,65 @@ t.test("uses beats what git and the config ignore", async (t) => {
   t.same(await product.reasons(), { c: "docs/one.md changed", d: "cache/deep/new changed" });
 });
 
+t.test(
+  "uses is read as people write it, covers permissions and folders, and warns when it matches nothing",
+  async (t) => {
+    const forms = {
+      slash: "# uses: /.env",
+      root: "# uses: $VERIFY_ROOT/.env",
+      one: "# use: .env",
+      low: "true\n# uses: .env",
+    };
+    const checks = { ...forms, spool: "# uses: spool", typo: "# uses: .evn" };
+    const product = productOf(
+      t,
+      Object.fromEntries(Object.entries(checks).map(([name, line]) => [`${name}.sh`, `${line}\n${holds("true")}`])),
+      { files: { ".gitignore": ".env\n", ".env": "" } },
+    );
+    mkdirSync(product.path("spool"));
+    product.commit();
+    t.same((await product.verify("run")).stdout.match(/^warn - .* uses .*/gm), [
+      "warn - typo uses .evn, which matches nothing in the checkout",
+    ]);
+    product.chmod(".env", 0o600);
+    product.remove("spool");
+    t.match(await product.verify("verdict", "--min-proven", "0"), {
+      status: 1,
+      stderr: /\.env.* changed since that run/,
+    });
+    t.same(ranIn(await product.reuse()), ["low", "one", "root", "slash", "spool"]);
+  },
+);
+
+t.test("a script that is read by a walk of the working folder is an input", async (t) => {
+  const walks = ["grep -rh true", "grep -r -e true", "find -type f -exec cat {} +"];
+  const product = productOf(
+    t,
+    Object.fromEntries(walks.map((_, n) => [`w${n}.sh`, holds(`"$VERIFY_ROOT/tools/w${n}"`)])),
+    {
+      files: Object.fromEntries(
+        walks.map((walk, n) => [`tools/w${n}`, script(`cd "$(dirname "$0")/../lib" && ${walk}`)]),
+      ),
+    },
+  );
+  await product.verify("run");
+  product.append("lib/a.sh");
+  t.same(ranIn(await product.reuse()), ["a", "w0", "w1", "w2"]);
+});
+
+t.test("a run that was killed hides the feature that it had begun", async (t) => {
+  const waits = 'cd "$VERIFY_ROOT/.."; while [ -e hold ]; do touch began; sleep 0.05; done';
+  const product = productOf(t, { "waits.sh": `${holds("true")}\n${waits}` });
+  await product.verify("run");
+  writeFiles(product.base, { hold: "" });
+  const { child, done } = product.start(["run", "waits"]);
+  await until("the check", () => existsSync(join(product.base, "began")));
+  child.kill("SIGKILL");
+  rmSync(join(product.base, "hold"));
+  await done;
+  t.same(ranIn(await product.reuse()), ["waits"]);
+});
+
 /** Another machine of a CI: a clone in another place, with its own HOME, TMPDIR and evidence. */
 function cloneOf(t, product) {
   const clone = workspace(t);
@@ -210,6 +269,13 @@ t.test("a baseline's pass does not hide a failure here, and fills in what was no
   await product.verify("run", "c");
   const run = await product.reuse("c", "--baseline", evidence);
   t.same([ranIn(run), outcomesOf(run)], [["c"], { a: "passed", b: "passed", c: "failed" }]);
+
+  const before = product.read("verification/c.verify.sh");
+  product.append("verification/c.verify.sh");
+  await product.verify("run", "c");
+  product.write({ "verification/c.verify.sh": before });
+  t.same(ranIn(await product.reuse("--baseline", evidence)), ["c"], "nor one behind an outdated failure");
+  t.same(ranIn(await product.reuse("a", "--baseline", basename(run.evidence))), [], "a run goes by its name too");
 });
 
 t.test("shards take from a baseline, and their merge is the next baseline", async (t) => {

@@ -1,7 +1,10 @@
 import { findOriginalLog, readOriginalLog } from "../../firstmate/original-log.ts";
 import { openRunToJudge } from "../../history/latest.ts";
+import { readPresent } from "../../history/read-standing.ts";
+import type { StoredRun } from "../../history/runs.ts";
 import { missedGates } from "../../ledger/gates.ts";
 import { describeHoles, readSoundLedger } from "../../ledger/ledger.ts";
+import { describeChanges } from "../../model/inputs.ts";
 import type { FeatureResult } from "../../model/result.ts";
 import type { Suite } from "../../model/suite.ts";
 import { plural } from "../../model/words.ts";
@@ -47,9 +50,23 @@ async function resultsOf(
 ): Promise<{ features: FeatureResult[]; changed?: string }> {
   const originalLog = run !== undefined && suite.translation && findOriginalLog(run);
   if (originalLog) return { features: readOriginalLog(originalLog, suite) };
-  const { result, changed } = await openRunToJudge(suite, run);
+  const { dir, result, changed } = await openRunToJudge(suite, run);
   if (result.shard && result.shard.of > 1)
     complain("that run is one shard; `verify merge` gives the verdict of the whole");
   if (changed) complain(`${changed} has changed since that run, so this is the verdict on the code it drove`);
-  return { features: result.features, changed };
+  return { features: result.features, changed: changed ?? (await changedBeside(suite, { dir, result }, run)) };
+}
+
+/** Names the inputs that git does not hold and that have changed, so that `status` and this never differ in silence. */
+async function changedBeside(suite: Suite, stored: StoredRun, named: string | undefined): Promise<string | undefined> {
+  // A named run may come from another machine, which has other variables and other ignored files.
+  if (named !== undefined) return undefined;
+  const present = await readPresent(
+    suite,
+    stored.result.verdict.rows.map((row) => ({ ...row, line: 0 })),
+  );
+  const changes = stored.result.features.flatMap(present.changesSince(stored));
+  if (changes.length > 0)
+    complain(`${describeChanges(changes)} since that run, so \`verify status\` calls it outdated`);
+  return changes.find((change) => change.kind === "file") && "a file that a check uses";
 }

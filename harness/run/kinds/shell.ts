@@ -15,17 +15,17 @@ export const shell: RunnableKind = {
 function readHeader(source: string): Header {
   // Only the comments at the top count: further down, the same line may be text in a here-document.
   const top = /^(?:[ \t]*(?:#.*|set .*|(?:\.|source) .*)?\r?\n)*/.exec(`${source}\n`)?.[0] ?? "";
-  const lines = (key: string): string[] =>
-    [...top.matchAll(new RegExp(`^[ \\t]*#[ \\t]*${key}[ \\t]*:(.*)`, "gim"))].map(([, rest = ""]) => rest.trim());
+  const lines = (key: string, text = top): string[] =>
+    [...text.matchAll(new RegExp(`^[ \\t]*#[ \\t]*${key}[ \\t]*:(.*)`, "gim"))].map(([, rest = ""]) => rest.trim());
   const values = (key: string): string[] => lines(key).flatMap(splitNames);
   return {
     grade: "drive",
     needs: values("needs"),
     proves: values("proves"),
     timeoutSec: secondsIn(values("timeoutSec")[0]),
-    uses: lines("uses").flatMap(globsIn),
-    // Whatever is not a plain yes is a no, since running again is always safe.
-    reuse: lines("reuse").every((word) => /^(yes|true)$/i.test(word)),
+    // Running again is always safe. So these two count anywhere, and whatever is not a plain yes is a no.
+    uses: lines("uses?", source).flatMap(globsIn),
+    reuse: lines("reuse", source).every((word) => /^(yes|true)$/i.test(word)),
     looksBeside: /\$\{?0\b|BASH_SOURCE/.test(source),
   };
 }
