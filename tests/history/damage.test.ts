@@ -67,7 +67,7 @@ t.test("a damaged latest run does not hand its place to an older one", async (t)
   t.same(ran(await product.verify("run", "--failed")), ["a", "b"]);
 });
 
-t.test("a killed run hides the passes of what it had finished, and clean does not bring them back", async (t) => {
+t.test("a killed run hides the passes of what it had begun, and clean does not bring them back", async (t) => {
   const wait = `if [ -e "$VERIFY_ROOT/../fail-wait" ]; then
   touch "$VERIFY_ROOT/../waiting"
   while [ -e "$VERIFY_ROOT/../fail-wait" ]; do sleep 0.05; done
@@ -81,9 +81,9 @@ fi`;
   product.mend("wait");
   await killed.done;
   t.match((await product.json("status")).leftOut, [/nothing is known of a.*killed/]);
-  t.same(await product.counts(), ["unproven", "proven"]);
+  t.same(await product.counts(), ["unproven", "unproven"]);
 
-  // A run of nothing, which is kept in its place unless the killed one is known to matter.
+  // A later run, which is kept in its place unless the killed one is known to matter.
   await product.verify("run", "b", "--changed");
   await product.verify("clean", "--keep-last", "1");
   t.same(await product.counts(), ["unproven", "proven"]);
