@@ -1,7 +1,8 @@
-import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CheckEvent, SandboxPaths } from "../model/check.ts";
+import { copyTree } from "../model/copy-tree.ts";
 import { freshFolder } from "../sandbox/folders.ts";
 import { type ClaimBuilder, makeClaim, POLL_MS } from "./claim.ts";
 import { type Background, describeRan, makeRunner, type Ran, type Runner } from "./commands.ts";
@@ -138,7 +139,7 @@ export function makeCheck({ paths, commands, proves, emit, ask }: Wiring): OpenC
       return root;
     },
     keep: (file, name = basename(file)) => {
-      if (existsSync(path(file))) cpSync(path(file), join(paths.keep, join("/", name)), { recursive: true });
+      if (existsSync(path(file))) copyTree(path(file), join(paths.keep, join("/", name)), { links: "keep" });
       else emit({ type: "note", text: `nothing to keep at ${file}` });
     },
     note: (text) => emit({ type: "note", text }),

@@ -1,11 +1,12 @@
 // What compare and sabotage share: private copies to drive, and a folder for the evidence.
-import { cpSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { formatSurvey, SURVEY_FILE } from "../evidence/survey.ts";
 import { commitInCopy, makePrivateCopy } from "../git/copy.ts";
 import type { Tree } from "../git/tree.ts";
 import { beginRun } from "../history/summary.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { copyTree } from "../model/copy-tree.ts";
 import { isWithin } from "../model/paths.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Feature, Suite } from "../model/suite.ts";
@@ -89,7 +90,7 @@ async function aimAt(suite: Suite, root: string): Promise<Suite> {
   const moved = (path: string): string => join(root, relative(suite.checkout, path));
   const folder = suite.dir !== suite.checkout && isWithin(suite.dir, suite.checksDir) ? suite.dir : suite.checksDir;
   rmSync(moved(folder), { recursive: true, force: true });
-  cpSync(folder, moved(folder), { recursive: true, dereference: true });
+  copyTree(folder, moved(folder), { links: "follow" });
   await commitInCopy(root, moved(folder), "Today's checks");
   const features = suite.features.map((feature) =>
     movers.has(feature) ? { ...feature, file: moved(feature.file) } : feature,

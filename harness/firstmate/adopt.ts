@@ -1,7 +1,8 @@
-import { cpSync, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { quote } from "shlex";
 import { globSync } from "tinyglobby";
+import { copyTree } from "../model/copy-tree.ts";
 import { PACKAGE_ROOT } from "../model/package.ts";
 import type { SuiteTemplate } from "../model/template.ts";
 import { firstmate } from "./profile.ts";
@@ -18,7 +19,7 @@ export const bundledSuite: SuiteTemplate = {
   ref: "docs/gaps.md#needs-a-session",
   config: () => ({ profile: firstmate.name }),
   write(dir) {
-    for (const name of SUITE_FILES) cpSync(join(PACKAGE_ROOT, name), join(dir, name), { recursive: true });
+    for (const name of SUITE_FILES) copyTree(join(PACKAGE_ROOT, name), join(dir, name), { links: "follow" });
   },
   notes: (checkout, suite) => [...adoptionNotes(checkout, suite), "Next: `verify run --allow-broken`."],
 };

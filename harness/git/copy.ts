@@ -1,6 +1,7 @@
-import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { execa } from "execa";
+import { copyTree } from "../model/copy-tree.ts";
 import { GitFailure } from "./git.ts";
 import { readTree, submodules } from "./tree.ts";
 
@@ -79,13 +80,8 @@ function copyFiles(from: string, to: string, paths: readonly string[]): void {
   for (const path of paths)
     if (existsSync(`${join(to, dirname(path))}/`)) rmSync(join(to, path), { recursive: true, force: true });
   for (const path of paths) {
-    const options = {
-      recursive: true,
-      verbatimSymlinks: true,
-      filter: (source: string) => basename(source) !== ".git",
-    };
     try {
-      cpSync(join(from, path), join(to, path), options);
+      copyTree(join(from, path), join(to, path), { links: "keep", filter: (source) => basename(source) !== ".git" });
     } catch (error) {
       // A deleted file is uncommitted work too.
       if (!["ENOENT", "ENOTDIR"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;

@@ -4,6 +4,10 @@ const MB = 1024 * 1024;
 export const LIMITS = {
   /** The ledger, and any other file that the harness reads whole. */
   fileBytes: 50 * MB,
+  /** A shell file that is parsed. */
+  shellBytes: 2 * MB,
+  /** Levels within levels, in whatever is parsed. */
+  nesting: 100,
   /** Output kept of one command, and of a check's own printing. */
   outputBytes: 10 * MB,
   /** Output kept of all of one check's commands together. */

@@ -1,7 +1,8 @@
-import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { quote } from "shlex";
 import type { SandboxPaths } from "../model/check.ts";
+import { copyTree } from "../model/copy-tree.ts";
 import type { Suite } from "../model/suite.ts";
 import { buildEnvironment } from "./environment.ts";
 import { removeTree } from "./folders.ts";
@@ -54,8 +55,7 @@ function furnishHome(home: string, { config, checkout }: Pick<Suite, "config" | 
   for (const name of config.home.dirs) mkdirSync(join(home, name), { recursive: true });
   for (const name of config.home.copy) {
     if (!existsSync(join(checkout, name))) continue;
-    mkdirSync(dirname(join(home, name)), { recursive: true });
     // A copied link would lead a check's writes back out of the home.
-    cpSync(join(checkout, name), join(home, name), { recursive: true, dereference: true });
+    copyTree(join(checkout, name), join(home, name), { links: "follow" });
   }
 }
