@@ -4,10 +4,12 @@ import type { CheckEvent } from "../model/check.ts";
 import { LIMITS } from "../model/limits.ts";
 import { messageOf } from "../model/refusal.ts";
 import { excerpt } from "../model/words.ts";
+import { type CallSite, callSiteOf } from "./call-site.ts";
 import { describeRan, type Ran } from "./commands.ts";
 import {
   holdsPattern,
   isEqual,
+  isRan,
   lookAtFile,
   type Miss,
   missOfRefusal,
@@ -18,7 +20,7 @@ import {
   type Seen,
   show,
 } from "./conditions.ts";
-import { CheckStopped } from "./stops.ts";
+import { AssertionLost, CheckStopped } from "./stops.ts";
 
 export type { Pattern };
 
@@ -27,7 +29,7 @@ export interface ClaimBuilder {
   /** The command exits 0 and prints each of `prints`. Then its output is the subject. */
   succeeded(command: Ran | Promise<Ran>, ...prints: Pattern[]): Subject & Assertion;
   /** The command refuses with this message or status; a crash or a timeout is no refusal. Then its output is the subject. */
-  refused(command: Ran | Promise<Ran>, how: Refused): Subject & Assertion;
+  refused(command: Ran | Promise<Ran>, how: Refused, ...more: Pattern[]): Subject & Assertion;
   /** Makes a file the subject. The path is relative to the home. */
   file(path: string): Subject;
   /** Makes a value the subject. Give a function to have it read after the conditions before it, and anew when waiting. */
@@ -42,6 +44,7 @@ export interface Subject {
   equals(expected: unknown): Subject & Assertion;
   /** The file is there; or the value is not undefined, null or false. */
   exists(): Subject & Assertion;
+  /** The file is not there; or the value is undefined, null or false. */
   absent(): Subject & Assertion;
 }
 
@@ -58,6 +61,11 @@ export interface ClaimContext {
   emit(event: CheckEvent): void;
   /** For each claim not yet judged, what settles it when the check ends. */
   open: Set<() => Promise<unknown>>;
+  /** The rows of claims that name none. */
+  proves: readonly string[];
+  /** Notes that a claim was begun there, and returns its id. */
+  begin(site: CallSite | undefined): string;
+  lose(lost: AssertionLost, site: CallSite | undefined, spoils: string): void;
 }
 
 type Condition = () => Promise<Miss | undefined>;
@@ -69,6 +77,8 @@ interface Looker {
 export const POLL_MS = 50;
 
 export function makeClaim(context: ClaimContext, text: string, rows: readonly string[]): ClaimBuilder {
+  const site = callSiteOf(new Error());
+  const id = context.begin(site);
   const conditions: Condition[] = [];
   let subject: Looker | undefined;
   let timing: { until: "held" | "missed"; seconds: number } | undefined;
@@ -77,29 +87,42 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
   const report = (miss: Miss | undefined): boolean => {
     context.open.delete(settle);
     const detail = miss && `expected: ${miss.expected}\nfound: ${excerpt(miss.found, LIMITS.excerptCharacters)}`;
-    context.emit({ type: "claim", ok: !miss, text: String(text), rows: [...rows], detail });
+    const namesRows = rows.length > 0;
+    const named = [...(namesRows ? rows : context.proves)];
+    context.emit({ type: "claim", ok: !miss, text: String(text), rows: named, namesRows, detail, id });
+    if (miss?.lost) context.lose(miss.lost, site, id);
     return !miss;
   };
+  const neverJudged = new AssertionLost(`the claim "${text}" was never judged`, "write await before it");
   const settle = async (): Promise<unknown> =>
-    judging ?? report({ expected: "await before claim(...)", found: "it was never judged" });
+    judging ?? report({ expected: "await before claim(...)", found: "it was never judged", lost: neverJudged });
   const add = (condition: Condition): typeof chain => {
-    if (judging) throw new CheckStopped(`the claim "${text}" was already judged, and takes no more conditions`);
+    if (judging)
+      throw new AssertionLost(`the claim "${text}" was already judged, and takes no more conditions`, "await it last");
     conditions.push(condition);
     unasserted = false;
     return chain;
   };
   let unasserted = true;
   const about = (looker: Looker): typeof chain => {
-    if (unasserted && subject) throw new CheckStopped(`the claim "${text}" asserts nothing of ${subject.label}`);
+    if (unasserted && subject)
+      throw new AssertionLost(
+        `the claim "${text}" asserts nothing of ${subject.label}`,
+        "add a condition, such as .contains(...)",
+      );
     subject = looker;
     unasserted = true;
     return chain;
   };
   const expect = (wish: string, needsContent: boolean, test: (seen: Seen) => boolean): typeof chain => {
-    const { label, look } = subject ?? { label: "a subject", look: (): Seen => ({ present: false }) };
+    if (!subject)
+      throw new AssertionLost(`the claim "${text}" has no subject ${wish}`, "put .file(...) or .value(...) first");
+    const { label, look } = subject;
     return add(async () => {
       const seen = await look(needsContent);
-      return test(seen) ? undefined : { expected: `${label} ${wish}`, found: describeSeen(seen) };
+      return test(seen)
+        ? undefined
+        : { expected: `${label} ${wish}`, found: describeSeen(seen, wish.startsWith("to equal")) };
     });
   };
   const expectEach = (patterns: Pattern[], wish: string, wanted: boolean): typeof chain => {
@@ -115,17 +138,26 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
   };
   const command = (ran: Ran | Promise<Ran>, miss: (ran: Ran) => Miss | undefined): typeof chain => {
     void about({ label: "the output", look: async () => ({ present: true, value: wholeOutput(await ran) }) });
-    return add(async () => miss(await ran));
+    return add(async () => {
+      const ended: unknown = await ran;
+      if (isRan(ended)) return miss(ended);
+      throw new AssertionLost(
+        `${excerpt(show(ended), 200)} is no command that ran`,
+        "give what bin(...) or run(...) returns",
+      );
+    });
   };
   const timed = (until: "held" | "missed", seconds: number): typeof chain => {
-    if (!(seconds >= 0)) throw new CheckStopped(`the claim "${text}" needs a number of seconds`);
+    if (!(seconds >= 0)) throw new AssertionLost(`the claim "${text}" needs a number of seconds`, "give one");
+    if (timing || judging)
+      throw new AssertionLost(`the claim "${text}" has its timing already`, "give one, before await");
     timing = { until, seconds };
     return chain;
   };
 
   const chain: Subject & Assertion = {
     succeeded: (ran, ...prints) => command(ran, (ended) => missOfSuccess(ended, prints)),
-    refused: (ran, how) => command(ran, (ended) => missOfRefusal(ended, how)),
+    refused: (ran, how, ...more) => command(ran, (ended) => missOfRefusal(ended, how, more)),
     file: (path) => about({ label: path, look: (content) => lookAtFile(resolve(context.home, path), content) }),
     value: (value, label = "the value") => about({ label, look: () => lookAtValue(value) }),
     contains: (...patterns) => expectEach(patterns, "to contain", true),
@@ -133,18 +165,33 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
     equals: (expected) =>
       expect(`to equal ${show(expected)}`, true, (seen) => seen.present && isEqual(seen.value, expected)),
     exists: () => expect("to exist", false, (seen) => seen.present && seen.value !== false),
-    absent: () => expect("to be absent", false, (seen) => !seen.present),
+    absent: () => expect("to be absent", false, (seen) => !seen.present || seen.value === false),
     within: (seconds) => timed("held", seconds),
     throughout: (seconds) => timed("missed", seconds),
     // biome-ignore lint/suspicious/noThenProperty: awaiting a claim is what judges it
     then(onHeld, onError) {
       const vacuous = { expected: "a condition, such as .contains(...)", found: "the claim asserts nothing" };
-      judging ??= (unasserted ? Promise.resolve(vacuous) : judge(conditions, timing)).then(report);
+      const lost = new AssertionLost(`the claim "${text}" asserts nothing`, `add ${vacuous.expected}`);
+      judging ??= (unasserted ? Promise.resolve({ ...vacuous, lost }) : judge(conditions, timing)).then(report);
       return judging.then(onHeld, onError);
     },
   };
+  refuseSurplus(chain);
   context.open.add(settle);
   return chain;
+}
+
+const MOST_ARGUMENTS = { file: 1, value: 2, equals: 1, exists: 0, absent: 0, within: 1, throughout: 1 } as const;
+
+/** Checks are not type-checked, and `.exists("log")` would drop the very thing that was meant. */
+function refuseSurplus(chain: Subject & Assertion): void {
+  for (const [name, most] of Object.entries(MOST_ARGUMENTS)) {
+    const method: (...args: unknown[]) => unknown = Reflect.get(chain, name);
+    Reflect.set(chain, name, (...args: unknown[]) => {
+      if (args.length <= most) return method(...args);
+      throw new AssertionLost(`.${name}() drops ${excerpt(show(args[most]), 200)}`, "give each a condition of its own");
+    });
+  }
 }
 
 async function judge(
@@ -154,7 +201,7 @@ async function judge(
   const deadline = performance.now() + (timing?.seconds ?? 0) * 1000;
   for (;;) {
     const miss = await firstMiss(conditions);
-    if (!timing || (miss ? "missed" : "held") === timing.until) return miss;
+    if (!timing || miss?.lost || (miss ? "missed" : "held") === timing.until) return miss;
     if (!(performance.now() < deadline))
       return miss && { ...miss, expected: `${miss.expected}, within ${timing.seconds} s` };
     await sleep(POLL_MS);
@@ -169,12 +216,21 @@ async function firstMiss(conditions: Condition[]): Promise<Miss | undefined> {
     }
     return undefined;
   } catch (error) {
-    return { expected: "a condition that can be judged", found: messageOf(error) };
+    return {
+      expected: "a condition that can be judged",
+      found: messageOf(error),
+      lost: error instanceof AssertionLost ? error : undefined,
+    };
   }
 }
 
 async function lookAtValue(given: unknown): Promise<Seen> {
   const value: unknown = await (typeof given === "function" ? given() : given);
+  if (isRan(value))
+    throw new AssertionLost(
+      `the value is the whole result of ${value.command}`,
+      "use .succeeded(...), or give its output or status",
+    );
   return value === undefined || value === null ? { present: false } : { present: true, value };
 }
 
@@ -184,7 +240,9 @@ function wholeOutput(ran: Ran): string {
   return ran.output;
 }
 
-function describeSeen(seen: Seen): string {
+/** With `isExact`, a short text is quoted, so that "1" is told from 1 and a last line break shows. */
+function describeSeen(seen: Seen, isExact: boolean): string {
   if (!seen.present) return "nothing: it is absent";
-  return typeof seen.value === "string" && seen.value.trim() !== "" ? seen.value.trimEnd() : show(seen.value);
+  const isProse = typeof seen.value === "string" && seen.value.trim() !== "" && !(isExact && seen.value.length < 200);
+  return typeof seen.value === "string" && isProse ? seen.value.trimEnd() : show(seen.value);
 }

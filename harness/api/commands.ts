@@ -51,7 +51,7 @@ export interface RunOptions {
 }
 
 export interface Runner {
-  /** Runs an entry point: `bin/<name>` of the checkout, or one of the config's `commands`. */
+  /** Runs an entry point by what follows `bin:` in its row, or one of the config's `commands`. */
   bin(name: string, ...args: string[]): Promise<Ran>;
   /** Runs any program. Arguments go to it as they are, through no shell. */
   run(program: string, ...args: string[]): Promise<Ran>;
@@ -65,6 +65,8 @@ export interface Runner {
 export interface CommandContext {
   paths: SandboxPaths;
   commands: Record<string, string[]>;
+  /** The entry points' paths in the checkout, by name. */
+  scripts: Record<string, string>;
   emit(event: CheckEvent): void;
   /** The commands that have not ended. */
   running: Set<Background>;
@@ -77,7 +79,8 @@ export function makeRunner(context: CommandContext, options: RunOptions = {}): R
   const startBin = (name: string, ...args: string[]): Background => {
     // A configured command goes by its name on PATH, like one that a shell check runs.
     const isCommand = Object.hasOwn(context.commands, name);
-    return start(isCommand ? name : join(options.root ?? context.paths.root, "bin", name), ...args);
+    const path = Object.hasOwn(context.scripts, name) ? (context.scripts[name] as string) : join("bin", name);
+    return start(isCommand ? name : join(options.root ?? context.paths.root, path), ...args);
   };
   return {
     start,

@@ -1,10 +1,10 @@
 import { lstatSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { inspect, isDeepStrictEqual } from "node:util";
 import { LIMITS, megabytes } from "../model/limits.ts";
-import { PACKAGE_ROOT } from "../model/package.ts";
+import { excerpt } from "../model/words.ts";
 import { describeRan, type Ran } from "./commands.ts";
-import { CheckStopped } from "./stops.ts";
+import { crashIn } from "./crashes.ts";
+import { AssertionLost, CheckStopped } from "./stops.ts";
 
 export type Pattern = string | RegExp;
 
@@ -12,21 +12,20 @@ export type Pattern = string | RegExp;
 export interface Miss {
   expected: string;
   found: string;
+  /** The condition could not have told right from wrong. */
+  lost?: AssertionLost;
 }
 
 /** A stated refusal: its message, its status, or both. */
-export type Refused = Pattern | { status: number; says?: Pattern };
+export type Refused = Pattern | { status: number; says?: Pattern } | { status?: number; says: Pattern };
 
 /** What a subject was when it was last looked at. */
 export type Seen = { present: true; value: unknown } | { present: false };
 
-/** The statuses for a timeout, "cannot run", "not found" and death by a signal begin here. */
-const FIRST_CRASH_STATUS = 124;
-/** The shell library reads the same list. */
-const CRASHES = readFileSync(join(PACKAGE_ROOT, "harness/api/crashes.txt"), "utf8")
-  .split("\n")
-  .filter((line) => line !== "" && !line.startsWith("#"))
-  .map((line) => line.replaceAll("\\n", "\n"));
+/** Those of a timeout, "cannot run" and "not found", and what a shell makes of death by a signal. */
+function isCrashStatus(status: number): boolean {
+  return [124, 126, 127].includes(status) || (status > 128 && status <= 192);
+}
 
 export function matches(text: string, pattern: Pattern): boolean {
   return typeof pattern === "string" ? text.includes(pattern) : text.search(pattern) >= 0;
@@ -40,7 +39,7 @@ export function show(value: unknown): string {
 export function requireTelling(pattern: Pattern): void {
   const isPattern = typeof pattern === "string" || pattern instanceof RegExp;
   if (!isPattern || (matches("", pattern) && matches("\u0001", pattern))) {
-    throw new CheckStopped(`${show(pattern)} tells nothing: give the text or pattern that is expected`);
+    throw new AssertionLost(`${show(pattern)} tells nothing`, "give the text or pattern that is expected");
   }
 }
 
@@ -51,16 +50,29 @@ export function missOfSuccess(ran: Ran, prints: readonly Pattern[]): Miss | unde
   return absent === undefined ? undefined : { expected: `output with ${show(absent)}`, found: describeRan(ran) };
 }
 
-export function missOfRefusal(ran: Ran, refused: Refused): Miss | undefined {
-  const { status, says } =
-    typeof refused === "object" && "status" in refused ? refused : { status: undefined, says: refused };
-  if (status === undefined || says !== undefined) requireTelling(says as Pattern);
-  if (status === 0) throw new CheckStopped("exit 0 is no refusal: use succeeded()");
-  const isRefusal = status === undefined ? !!ran.status && ran.status < FIRST_CRASH_STATUS : ran.status === status;
-  const isCrash = CRASHES.some((text) => `\n${ran.output}`.includes(text));
-  if (isRefusal && !isCrash && (says === undefined || matches(ran.output, says))) return undefined;
-  const expected = `a refusal${status ? ` with exit ${status}` : ""}${says ? ` that says ${show(says)}` : ""}`;
-  return { expected, found: describeRan(ran) };
+export function missOfRefusal(ran: Ran, refused: Refused, more: readonly Pattern[]): Miss | undefined {
+  const isStated = typeof refused === "object" && refused !== null && !(refused instanceof RegExp);
+  const { status, says, ...strays } = isStated ? refused : { status: undefined, says: refused };
+  const [stray] = Object.keys(strays);
+  if (stray) throw new AssertionLost(`refused() knows no "${stray}"`, "give a text, or { status, says }");
+  const patterns = [...(status === undefined || says !== undefined ? [says as Pattern] : []), ...more];
+  patterns.forEach(requireTelling);
+  if (status === 0) throw new AssertionLost("exit 0 is no refusal", "use succeeded()");
+
+  const expected = `a refusal${status ? ` with exit ${status}` : ""}${patterns.length > 0 ? ` that says ${patterns.map(show).join(" and ")}` : ""}`;
+  const miss = (why = ""): Miss => ({ expected, found: `${why}${describeRan(ran)}` });
+  if (!ran.status || ran.status !== (status ?? ran.status)) return miss();
+  const crash = crashIn(ran.output);
+  if (crash) return miss(`a crash, by the words ${show(crash)}: `);
+  if (status === undefined && isCrashStatus(ran.status))
+    return miss(
+      `the status of a timeout, a missing program or a signal; if it is meant, give { status: ${ran.status}, says }: `,
+    );
+  return patterns.every((pattern) => matches(ran.output, pattern)) ? undefined : miss();
+}
+
+export function isRan(value: unknown): value is Ran {
+  return typeof value === "object" && value !== null && ["command", "exit", "truncated"].every((key) => key in value);
 }
 
 export function lookAtFile(path: string, needsContent: boolean): Seen {
@@ -75,11 +87,20 @@ export function lookAtFile(path: string, needsContent: boolean): Seen {
 /** Text is searched; a list is searched item by item. Anything else cannot contain or lack. */
 export function holdsPattern(value: unknown, pattern: Pattern): boolean {
   if (typeof value === "string") return matches(value, pattern);
-  if (!Array.isArray(value)) throw new CheckStopped(`${show(value)} is neither text nor a list`);
-  return value.some((item) => (typeof pattern === "string" ? item === pattern : matches(String(item), pattern)));
+  if (!Array.isArray(value))
+    throw new AssertionLost(`${excerpt(show(value), 200)} is neither text nor a list`, "give the text that is meant");
+  const nested = value.find((item) => typeof item === "object" && item !== null);
+  if (nested)
+    throw new AssertionLost(
+      `no text can match the item ${excerpt(show(nested), 200)}`,
+      "map the list to its texts first",
+    );
+  return value.some((item) =>
+    typeof pattern === "string" ? String(item) === pattern : matches(String(item), pattern),
+  );
 }
 
 export function isEqual(value: unknown, expected: unknown): boolean {
-  if (expected === undefined) throw new CheckStopped("equals(undefined) tells nothing: use absent()");
+  if (expected === undefined) throw new AssertionLost("equals(undefined) tells nothing", "use absent()");
   return isDeepStrictEqual(value, expected);
 }

@@ -5,11 +5,12 @@ import type { CheckEvent, SandboxPaths } from "../model/check.ts";
 import { copyTree } from "../model/copy-tree.ts";
 import { freshFolder } from "../sandbox/folders.ts";
 import { type ClaimBuilder, makeClaim, POLL_MS } from "./claim.ts";
+import type { ClaimBook } from "./claim-book.ts";
 import { type Background, describeRan, makeRunner, type Ran, type Runner } from "./commands.ts";
 import { unwatched } from "./file-use.ts";
 import { type GitIn, makeRepo, openRepo, type Repo, type RepoOptions, writeText } from "./repo.ts";
 import { type SessionApi, sessionApi } from "./session.ts";
-import { CheckSkipped, CheckStopped } from "./stops.ts";
+import { AssertionLost, CheckSkipped, CheckStopped } from "./stops.ts";
 
 /** What a check is given. Relative paths are relative to the home. */
 export interface Check extends Runner, SessionApi {
@@ -59,8 +60,10 @@ export interface Check extends Runner, SessionApi {
 export interface Wiring {
   paths: SandboxPaths;
   commands: Record<string, string[]>;
+  scripts: Record<string, string>;
   /** The rows of claims that name none. */
   proves: readonly string[];
+  claims: ClaimBook;
   emit(event: CheckEvent): void;
   ask(request: unknown): Promise<unknown>;
 }
@@ -75,11 +78,11 @@ export interface OpenCheck {
   cleanUp(): Promise<void>;
 }
 
-export function makeCheck({ paths, commands, proves, emit, ask }: Wiring): OpenCheck {
+export function makeCheck({ paths, commands, scripts, proves, claims, emit, ask }: Wiring): OpenCheck {
   const running = new Set<Background>();
   const open = new Set<() => Promise<unknown>>();
   const deferred: (() => unknown)[] = [];
-  const runner = makeRunner({ paths, commands, emit, running, told: { characters: 0 } });
+  const runner = makeRunner({ paths, commands, scripts, emit, running, told: { characters: 0 } });
   const path = (...parts: string[]): string => resolve(paths.home, ...parts);
   const folderFor = (purpose: string): string => freshFolder(paths.dir, purpose);
   const must = async (command: Ran | Promise<Ran>): Promise<Ran> => {
@@ -102,9 +105,13 @@ export function makeCheck({ paths, commands, proves, emit, ask }: Wiring): OpenC
     userHome: paths.userHome,
     tmp: paths.tmp,
     env: paths.env,
-    claim: (text, rows = []) => {
-      if (!Array.isArray(rows)) throw new CheckStopped(`the rows of the claim "${text}" must be a list`);
-      return makeClaim({ home: paths.home, emit, open }, text, rows.length > 0 ? rows : proves);
+    claim: (text, rows = [], ...more: unknown[]) => {
+      if (!Array.isArray(rows) || more.length > 0)
+        throw new AssertionLost(
+          `the rows of the claim "${text}" must be a list, and its last argument`,
+          "chain the conditions after it",
+        );
+      return makeClaim({ home: paths.home, emit, open, proves, begin: claims.begin, lose: claims.lose }, text, rows);
     },
     must,
     waitFor: (what, probe, seconds) => {
@@ -128,6 +135,8 @@ export function makeCheck({ paths, commands, proves, emit, ask }: Wiring): OpenC
       makeRepo(git, path(dir), origin ? join(folderFor("origin"), `${basename(dir)}.git`) : undefined, files),
     repoAt: (dir) => openRepo(git, path(dir)),
     standIn: (name, script) => {
+      if (name.includes("/"))
+        throw new AssertionLost(`PATH cannot find the stand-in ${name}`, "give a program's bare name");
       emit({ type: "stand-in", name });
       return write(join(paths.standIns, name), script.startsWith("#!") ? script : `#!${paths.env.SHELL}\n${script}\n`);
     },
@@ -154,7 +163,7 @@ export function makeCheck({ paths, commands, proves, emit, ask }: Wiring): OpenC
   const cleanUp = async (): Promise<void> => {
     const failures: unknown[] = [];
     for (const step of deferred.splice(0).reverse())
-      await (async () => step())().catch((error) => failures.push(error));
+      await (async () => claims.whileAwaited(step))().catch((error) => failures.push(error));
     await Promise.all([...running].map((command) => command.stop()));
     if (failures.length > 0) throw failures[0];
   };

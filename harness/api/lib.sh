@@ -1,161 +1,204 @@
 # shellcheck shell=bash
 # The library of shell checks:  . "$VERIFY_LIB"
+# It calls builtins by `builtin` and programs by a PATH of its own, so that no function or stand-in gets between.
+# A function of the check sees its callers' locals, so each local here has a name that no check would use.
+
+# The check's aliases would be written into our functions as they are read.
+_verify_aliases=
+\shopt -q expand_aliases && _verify_aliases=1
+\shopt -u expand_aliases
+
+# shellcheck source=../assertions/guard.sh
+[[ ${_verify_notes-} ]] || . "${VERIFY_LIB%/*}/../assertions/guard.sh"
+# shellcheck source=conditions.sh
+. "${VERIFY_LIB%/*}/conditions.sh"
+_verify_library=${VERIFY_LIB%/*}
+_verify_keep=$VERIFY_KEEP
+_verify_count=0
 
 # Claims go to the check's own output, also from inside a pipeline or a $(...).
 exec 19>&1
-_verify_dir=${VERIFY_KEEP%/*}
-_verify_count=0
+
+# run COMMAND...: runs it, puts it in the transcript, and sets $status and $output (both streams).
+# It returns the command's status. What the command prints is never read as a claim.
+run() { _verify_call _verify_run "$@"; }
+
+# claim TEXT COMMAND...: one claim, which holds when the command succeeds.
+# TEXT may end in [rows: <id> <id>]. The check goes on either way.
+claim() { _verify_call _verify_claim "$@"; }
+
+# printed TEXT...: the last `run` exited 0 and printed each TEXT.
+printed() { _verify_call _verify_condition printed "$@"; }
+
+# refused [--status N] TEXT...: the last `run` failed and said each TEXT. A crash or a missing command is no refusal.
+refused() { _verify_call _verify_condition refused "$@"; }
+
+# contains FILE TEXT...
+contains() { _verify_call _verify_condition contains "$@"; }
+
+# lacks FILE TEXT...: a file that is missing does not lack anything.
+lacks() { _verify_call _verify_condition lacks "$@"; }
+
+# within SECONDS CONDITION...: waits until the condition holds.
+within() { _verify_call _verify_condition within "$@"; }
+
+skip() { _verify_call _verify_skip "$@"; }
+
+# keep PATH [NAME]: copies a file or folder, as it is now, into the evidence.
+keep() { _verify_call _verify_keep "$@"; }
+
+# stand_in NAME SCRIPT: puts a bash script first on PATH, and names it in the transcript.
+stand_in() { _verify_call _verify_stand_in "$@"; }
+
+# Runs one of ours without the check's `set -x`, `-v` and `-a`, and where `set -e` and an ERR trap do not reach.
+_verify_call() {
+  { local _verify_options=$- _verify_result=0; builtin set +avx; } 2>/dev/null
+  "$@" || _verify_result=$?
+  {
+    [[ $_verify_options != *[avx]* ]] || builtin set "-${_verify_options//[!avx]/}"
+    return "$_verify_result"
+  } 2>/dev/null
+}
+
+_verify_program() { PATH=$_verify_path builtin command "$@"; }
 
 # The line break in front keeps the line apart from output that did not end its own.
-_verify_say() { printf '\n%s\n' "${1//[$'\r\n']/ }" >&19; }
-
-_verify_say "#verify library"
+_verify_say() { builtin printf '\n%s\n' "${1//[$'\r\n']/ }" >&19; }
 
 _verify_name() {
   _verify_count=$((_verify_count + 1))
   _verify_file=output.${BASHPID:-$RANDOM}.$_verify_count
 }
 
-# Copies its input to a file, up to the limit of 10 MB, and says when it is done.
-_verify_copy() {
-  (trap '' XFSZ && ulimit -f 10241 && exec cat >"$1" 2>/dev/null) || cat >/dev/null
-  echo copied
+_verify_skip() {
+  local IFS=' '
+  _verify_say "#verify skip $*"
+  builtin exit 77
 }
 
-# A function of the check sees its callers' locals, so here each has a name that no check would use.
+# Copies its input to a file, up to the limit of 10 MB, and says whether all of it got there.
+_verify_copy() {
+  if (builtin trap '' XFSZ && builtin ulimit -f 10241 && PATH=$_verify_path exec cat >|"$1") 2>/dev/null; then
+    builtin echo whole
+  else
+    _verify_program cat >/dev/null
+    builtin echo cut
+  fi
+}
 
-# run COMMAND...: runs it, puts it in the transcript, and sets $status and $output (both streams).
-# It returns the command's status. What the command prints is never read as a claim.
-run() {
-  local _verify_file _verify_line _verify_began=${EPOCHREALTIME:-$SECONDS}
+_verify_run() {
+  local _verify_file _verify_line _verify_copied=whole _verify_began=${EPOCHREALTIME:-$SECONDS}
+  [[ ${1-} ]] || { _verify_tell "no command" run; set -- true; }
   _verify_name
   _verify_last=$_verify_file
-  echo "$_verify_last" >|"$_verify_dir/last-run"
+  builtin echo "$_verify_last" >|"$_verify_dir/last-run" || _verify_copied='cut'
   status=125
   # A pipe, because `>/dev/stderr` would truncate a file. A background child may hold it open,
   # so once the command has ended the copy gets only a moment to finish.
-  { read -r status && read -r -t 1 _; } < <(
-    set +e
+  { IFS= builtin read -r status && IFS= builtin read -r -t 1 _verify_line; } < <(
+    builtin set +e
     { {
-      ("$@") 2>&1 3>&- 19>&-
-      echo "$?" >&3
+      (_verify_try "$@") 2>&1 3>&- 19>&-
+      builtin echo "$?" >&3
     } | _verify_copy "$_verify_dir/$_verify_file" 3>&- 19>&-; } 3>&1
-  ) || :
-  { output=$(<"$_verify_dir/$_verify_file"); } 2>/dev/null
-  printf -v _verify_line '%q ' "$@"
-  _verify_say "#verify command $_verify_file $status $_verify_began ${EPOCHREALTIME:-$SECONDS} ${_verify_line% }"
+  )
+  [[ ${_verify_line-} != cut ]] || _verify_copied='cut'
+  { output=$(<"$_verify_dir/$_verify_file"); _verify_read_end "$_verify_dir/$_verify_file"; } 2>/dev/null
+  [[ $status != 12[67] || $1 != */* || -e $1 ]] || _verify_tell missing "$1"
+  builtin printf -v _verify_line '%q ' "$@"
+  _verify_say "#verify command $_verify_file $_verify_copied $status $_verify_began ${EPOCHREALTIME:-$SECONDS} ${_verify_line% }"
   return "$status"
 }
 
-# claim TEXT COMMAND...: one claim, which holds when the command succeeds.
-# TEXT may end in [rows: <id> <id>]. The check goes on either way.
-claim() {
-  local _verify_text=$1 _verify_file _verify_line
-  shift
+_verify_claim() {
+  local _verify_text=${1-} _verify_file _verify_line _verify_unset='' _verify_status=1 _verify_said
+  [[ $# == 0 ]] || builtin shift
   _verify_name
-  if [ "$#" -gt 0 ] && "$@" >"$_verify_dir/$_verify_file" 2>&1; then
-    _verify_say "ok - $_verify_text"
-    return 0
-  fi
-  _verify_say "not ok - $_verify_text"
-  if [ "$#" -eq 0 ]; then
-    echo "# the claim asserts nothing: give it a command" >&19
-  elif [ -s "$_verify_dir/$_verify_file" ]; then
-    head -c 4000 "$_verify_dir/$_verify_file" | awk '{ print "# " $0 }' >&19
+  _verify_find_unset
+  _verify_find_replaced
+  _verify_tell claim "$_verify_file" "$_verify_unset" "$#" "$@"
+  if [[ $# == 0 ]]; then
+    _verify_tell "no command" claim
+    _verify_status=1
   else
-    printf -v _verify_line '%q ' "$@"
-    printf '# expected: success of %s\n' "${_verify_line% }" >&19
+    _verify_try "$@" >|"$_verify_dir/$_verify_file" 2>&1
+    _verify_status=$?
+    [[ $_verify_status != 12[67] || $1 != */* || -e $1 ]] || _verify_tell missing "$1"
   fi
+  _verify_tell claimed "$_verify_file" "$_verify_status"
+  # One write, so that no other claim comes between the two lines.
+  _verify_line=ok
+  [[ $_verify_status == 0 ]] || _verify_line="not ok"
+  builtin printf '\n#verify claim %s\n%s - %s\n' "$_verify_file" "$_verify_line" "${_verify_text//[$'\r\n']/ }" >&19
+  if [[ $_verify_status == 0 ]]; then
+    return 0
+  elif [[ $# == 0 ]]; then
+    _verify_said="the claim asserts nothing: give it a command"
+  elif [[ -s $_verify_dir/$_verify_file ]]; then
+    _verify_said=$(_verify_program head -c 4000 "$_verify_dir/$_verify_file")
+  else
+    builtin printf -v _verify_line '%q ' "$@"
+    _verify_said="expected: success of ${_verify_line% }"
+  fi 2>/dev/null
+  builtin printf '# %s\n' "${_verify_said//$'\n'/$'\n# '}" >&19
 }
 
-skip() {
-  _verify_say "#verify skip $*"
-  exit 77
+# Which of the variables that the check's claims name are not set.
+_verify_find_unset() {
+  local IFS=' ' _verify_variable
+  for _verify_variable in $_verify_operands; do
+    [[ ${!_verify_variable+set} ]] || _verify_unset+=" $_verify_variable"
+  done
 }
 
-# keep PATH [NAME]: copies a file or folder, as it is now, into the evidence.
-keep() {
-  local name=${2:-$(basename -- "$1")}
-  rm -rf "${VERIFY_KEEP:?}/${name//\//_}"
-  cp -R -- "$1" "$VERIFY_KEEP/${name//\//_}"
+_verify_definitions() {
+  builtin declare -f run printed refused contains lacks within >|"$_verify_dir/functions.${BASHPID:-$$}"
+  IFS= builtin read -r -d '' "$1" <"$_verify_dir/functions.${BASHPID:-$$}" || :
 }
 
-# stand_in NAME SCRIPT: puts a bash script first on PATH, and names it in the transcript.
-stand_in() {
-  mkdir -p "$_verify_dir/stand-ins"
-  printf '#!%s\n%s\n' "$BASH" "$2" >"$_verify_dir/stand-ins/$1"
-  chmod +x "$_verify_dir/stand-ins/$1"
-  hash -r
+# The check's own function wins over ours. One that came with a library of the product does not.
+_verify_find_replaced() {
+  local _verify_now
+  _verify_definitions _verify_now
+  [[ $_verify_now != "$_verify_defined" ]] || return 0
+  _verify_defined=$_verify_now
+  _verify_replaced=$(
+    builtin shopt -s extdebug
+    for name in run printed refused contains lacks within; do
+      file=$(builtin declare -F "$name")
+      file=${file#* * }
+      [[ $file != */* ]] || file=$(CDPATH='' builtin cd -P "${file%/*}" && builtin pwd)/${file##*/}
+      [[ $file != /* || $file -ef $VERIFY_LIB || $file -ef $0 || $file == "$_verify_own"/* || $file == "$_verify_dir"/* ]] && continue
+      _verify_tell replaced "$name" "$file"
+      builtin printf ' %s ' "$name"
+    done 2>/dev/null
+  )
+}
+
+_verify_keep() {
+  local _verify_as=${2:-$(_verify_program basename -- "${1-}")}
+  [[ $_verify_as && $_verify_as != . && $_verify_as != .. ]] || _verify_as=kept
+  _verify_program rm -rf "${_verify_keep:?}/${_verify_as//\//_}"
+  _verify_program cp -R -- "${1-}" "$_verify_keep/${_verify_as//\//_}"
+}
+
+_verify_stand_in() {
+  local _verify_script=$_verify_dir/stand-ins/${1-}
+  if [[ $# != 2 || -z $1 || $1 == */* ]]; then
+    _verify_tell "bad stand-in" "${1-}"
+    # The real program would run in its place.
+    builtin exit 1
+  fi
+  _verify_program mkdir -p "$_verify_dir/stand-ins"
+  _verify_program rm -f "$_verify_script"
+  if ! { builtin printf '#!%s\n%s\n' "$BASH" "$2" >|"$_verify_script" && _verify_program chmod +x "$_verify_script" && [[ -x $_verify_script ]]; }; then
+    _verify_say "#verify environment the stand-in $1 could not be made"
+    builtin exit 1
+  fi
+  builtin hash -r
   _verify_say "#verify stand-in $1"
 }
 
-# Conditions for `claim`. Each says what it expected and what it found. A TEXT is plain text, and never empty.
-
-_verify_miss() {
-  printf 'expected: %s\nfound: %s\n' "$1" "$2"
-  return 1
-}
-
-# _verify_each has|lacks SUBJECT TEXT...
-_verify_each() {
-  local wanted=$1 subject=$2 text found
-  shift 2
-  [ "$#" -gt 0 ] || return 1
-  for text; do
-    if [[ $subject == *"$text"* ]]; then found=has; else found=lacks; fi
-    [ -n "$text" ] && [ "$found" = "$wanted" ] || return 1
-  done
-}
-
-# In a pipeline or a subshell, `run` cannot set the variables that a later condition reads.
-_verify_ran_here() {
-  [ -n "${_verify_last-}" ] && [ "$(<"$_verify_dir/last-run")" = "$_verify_last" ] && return
-  _verify_miss "a run in this shell; give it input with <<<" "none, or one in a pipeline or a subshell"
-}
-
-# printed TEXT...: the last `run` exited 0 and printed each TEXT.
-printed() {
-  _verify_ran_here || return
-  [ "$status" = 0 ] && _verify_each has "$output" "$@" && return
-  _verify_miss "exit 0 and output with \"$*\"" "exit $status: $output"
-}
-
-_verify_crashed() {
-  local text
-  while IFS= read -r text; do
-    [[ $text == [!#]* && $'\n'$output == *"${text//\\n/$'\n'}"* ]] && return
-  done <"${BASH_SOURCE[0]%/*}/crashes.txt"
-  return 1
-}
-
-# refused TEXT...: the last `run` failed and said each TEXT. A crash or a missing command is no refusal.
-refused() {
-  _verify_ran_here || return
-  [ "$status" -gt 0 ] && [ "$status" -lt 124 ] && _verify_each has "$output" "$@" &&
-    ! _verify_crashed && return
-  _verify_miss "a refusal that says \"$*\"" "exit $status: $output"
-}
-
-# contains FILE TEXT...
-contains() {
-  [ -f "$1" ] && _verify_each has "$(<"$1")" "${@:2}" && return
-  _verify_miss "$1 to contain \"${*:2}\"" "$(cat -- "$1" 2>&1)"
-}
-
-# lacks FILE TEXT...: a file that is missing does not lack anything.
-lacks() {
-  [ -f "$1" ] && [ -r "$1" ] && _verify_each lacks "$(<"$1")" "${@:2}" && return
-  _verify_miss "$1 to lack \"${*:2}\"" "$(cat -- "$1" 2>&1)"
-}
-
-# within SECONDS CONDITION...: waits until the condition holds.
-within() {
-  [[ ${1-} =~ ^[0-9]+$ && $# -gt 1 ]] || _verify_miss "whole seconds and a condition" "within $*" || return
-  local _verify_deadline=$((SECONDS + 10#$1))
-  shift
-  while [ "$SECONDS" -le "$_verify_deadline" ]; do
-    "$@" >/dev/null 2>&1 && return
-    sleep 0.05
-  done
-  "$@"
-}
+_verify_replaced=
+_verify_definitions _verify_defined
+[[ -z $_verify_aliases ]] || shopt -s expand_aliases

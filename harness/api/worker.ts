@@ -1,22 +1,27 @@
 // The process that runs TypeScript checks, one after another. It is replaced after any trouble.
-import { delimiter } from "node:path";
+import { basename, delimiter } from "node:path";
+import { memoryUsage } from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CheckEvent, Ending, FromWorker, ToWorker } from "../model/check.ts";
 import { messageOf, unknownName } from "../model/refusal.ts";
 import { findProgram, unmetNeed } from "../sandbox/needs.ts";
 import { keepPipesIn } from "../sandbox/pipe.ts";
 import { deferred } from "../sandbox/process.ts";
-import { enableTypeScript, importDefault } from "../suite/typescript.ts";
-import { makeCheck, type OpenCheck } from "./context.ts";
+import { enableTypeScript, importAnew } from "../suite/typescript.ts";
+import { callSiteOf } from "./call-site.ts";
+import { ClaimBook } from "./claim-book.ts";
+import { makeCheck, type OpenCheck, type Wiring } from "./context.ts";
 import type { FeatureDefinition } from "./feature.ts";
 import { listenToFileUse, watchFileUse } from "./file-use.ts";
 import { watchForLeaks } from "./leaks.ts";
-import { CheckSkipped, CheckStopped } from "./stops.ts";
+import { AssertionLost, CheckSkipped, CheckStopped } from "./stops.ts";
 
 type Order = Extract<ToWorker, { type: "run" }>;
 
 /** How long a check's timers and sockets may take to wind down after it has returned. */
 const WIND_DOWN_MS = 2000;
+/** Node never unloads a module, and each check has its own. */
+const MOST_MEMORY_BYTES = 250 * 1024 * 1024;
 const OPTIONS = ["needs", "proves", "timeoutSec", "session", "uses", "reuse"];
 const STUCK: Ending = { kind: "faulted", reason: "it waits for something that can never happen" };
 
@@ -56,6 +61,12 @@ async function serve(order: Order): Promise<void> {
   listenToFileUse((line) => {
     if (!line.includes(pipesDir)) emit({ type: "used", line });
   });
+  const claims = new ClaimBook(order.file, order.configDir, emit);
+  const endingOf = (error: unknown): Ending => {
+    if (!(error instanceof AssertionLost)) return endingBy(error);
+    claims.lose(error, callSiteOf(error));
+    return { kind: "completed" };
+  };
   const state: typeof current = { crash: (error) => crashed.resolve(endingOf(error)), idle: () => idle.resolve() };
   current = state;
   enter(order);
@@ -70,13 +81,14 @@ async function serve(order: Order): Promise<void> {
   const guarded = (work: Promise<Ending | undefined>): Promise<Ending | undefined> =>
     Promise.race([work.catch(endingOf), crashed.promise, untilIdle().then(() => STUCK)]);
 
-  const driven = await guarded(drive(order, emit, state));
+  const driven = await guarded(drive(order, { emit, claims }, state));
   const cleaned = await guarded(Promise.resolve(state.open?.cleanUp()).then(() => undefined));
   // A late error still belongs to this check, so it is over only once nothing of it is pending.
   const late = await Promise.race([crashed.promise, untilIdle(), sleep(WIND_DOWN_MS, "busy" as const, { ref: false })]);
   const isQuiet = late !== "busy";
   const settled = await guarded(settleLate(state.open));
   if (!isQuiet) emit({ type: "warning", text: "it left a timer, a socket or a child process open" });
+  claims.close(!isQuiet && driven?.kind === "completed" && process.getActiveResourcesInfo().includes("Timeout"));
   isOver = true;
   listenToFileUse(undefined);
   current = undefined;
@@ -86,14 +98,15 @@ async function serve(order: Order): Promise<void> {
     [driven, cleaned, (isQuiet && late) || undefined, settled].find((end) => end?.kind === "faulted") ??
     driven ??
     STUCK;
-  send({ type: "done", ending, reusable: !hasLeaked() && isQuiet && ending.kind !== "faulted" });
+  const reusable = !hasLeaked() && isQuiet && ending.kind !== "faulted" && memoryUsage.rss() < MOST_MEMORY_BYTES;
+  send({ type: "done", ending, reusable });
 }
 
 async function describe(order: Extract<ToWorker, { type: "describe" }>): Promise<void> {
   await typeScriptReady;
   enter(order);
   // What keeps a check from loading is reported when it runs.
-  const loaded = await importDefault(order.file).catch(() => undefined);
+  const loaded = await importAnew(order.file).catch(() => undefined);
   const {
     needs = [],
     proves = [],
@@ -120,9 +133,13 @@ function enter({ paths }: Pick<Order, "paths">): void {
   process.chdir(paths.home);
 }
 
-async function drive(order: Order, emit: (event: CheckEvent) => void, state: { open?: OpenCheck }): Promise<Ending> {
-  const { paths, commands } = order;
-  const { options, drive: body } = ((await importDefault(order.file)) ?? {}) as Partial<FeatureDefinition>;
+async function drive(
+  order: Order,
+  { emit, claims }: Pick<Wiring, "emit" | "claims">,
+  state: { open?: OpenCheck },
+): Promise<Ending> {
+  const { paths, commands, scripts } = order;
+  const { options, drive: body } = ((await importAnew(order.file)) ?? {}) as Partial<FeatureDefinition>;
   if (!options || typeof body !== "function")
     throw new CheckStopped("its default export must be feature(options, async (check) => ...)");
   const stranger = Object.keys(options).find((key) => !OPTIONS.includes(key));
@@ -137,9 +154,10 @@ async function drive(order: Order, emit: (event: CheckEvent) => void, state: { o
   const skip = unmetNeed(options.needs ?? [], paths.root, (name) => findProgram(name, path) !== undefined);
   if (skip) return { kind: "skipped", skip };
 
-  state.open = makeCheck({ paths, commands, proves: options.proves ?? [], emit, ask });
+  state.open = makeCheck({ paths, commands, scripts, proves: options.proves ?? [], claims, emit, ask });
+  const { check } = state.open;
   try {
-    await body(state.open.check);
+    await claims.whileAwaited(() => body(check));
   } finally {
     await state.open.settle();
   }
@@ -160,12 +178,9 @@ function ask(request: unknown): Promise<unknown> {
   });
 }
 
-function endingOf(error: unknown): Ending {
+function endingBy(error: unknown): Ending {
   if (error instanceof CheckSkipped) return { kind: "skipped", skip: { cause: "check", reason: error.message } };
-  const paths =
-    error instanceof Error
-      ? /\/([^/\n]+\.[cm]?ts:\d+)/.exec(error.stack?.slice(String(error).length) ?? "")?.[1]
-      : undefined;
+  const site = error instanceof Error ? callSiteOf(error) : undefined;
   const reason = `${error instanceof CheckStopped ? "" : "it threw: "}${messageOf(error)}`;
-  return { kind: "faulted", reason: paths ? `${reason}\nat ${paths}` : reason };
+  return { kind: "faulted", reason: site ? `${reason}\nat ${basename(site.file)}:${site.line}` : reason };
 }

@@ -88,6 +88,7 @@ function whyNotEarned(row: Row, ref: FeatureResult | undefined, needed: ProofGra
   if (!ref) return unproven("not run", `${row.ref} did not run`);
   if (ref.outcome === "skipped") return unproven("skipped", `${ref.name} was skipped: ${ref.skip?.reason}`);
   if (ref.outcome === "error") return unproven("environment", `${ref.name} met a fault of the environment`);
+  if (ref.faultOfCheck) return unproven("fault of the check", `the check of ${ref.name} lost an assertion`);
   if (ref.grade === "rehearsal") return unproven("rehearsed", `${ref.name} was only rehearsed`);
   if (!suffices(ref.grade, needed))
     return unproven("needs a session", `${ref.name} is a drive, and this row needs a session`);
@@ -117,13 +118,17 @@ function suffices(grade: Grade, needed: ProofGrade): boolean {
   return grade === "session" || grade === needed;
 }
 
-/** A rehearsal and a fault of the environment say nothing against the product. */
+/** A rehearsal, a fault of the environment and a fault of the check say nothing against the product. */
 function reallyFailed(feature: FeatureResult): boolean {
-  return feature.grade !== "rehearsal" && (feature.outcome === "failed" || feature.outcome === "flaky");
+  return (
+    feature.grade !== "rehearsal" &&
+    !feature.faultOfCheck &&
+    (feature.outcome === "failed" || feature.outcome === "flaky")
+  );
 }
 
 export function breaks({ claim, feature }: Mention): boolean {
-  return !claim.ok && reallyFailed(feature);
+  return !claim.ok && !claim.lost && reallyFailed(feature);
 }
 
 /** The claim holds now, but it may be the one that failed on the same inputs. */

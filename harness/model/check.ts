@@ -1,10 +1,16 @@
 import type { Exit } from "./exit.ts";
+import type { LostAssertion } from "./lost.ts";
 import type { Claim, Skip } from "./result.ts";
 import type { Header } from "./suite.ts";
 
 /** What a check tells the harness as it goes. */
 export type CheckEvent =
-  | ({ type: "claim" } & Pick<Claim, "ok" | "text" | "rows" | "detail">)
+  /** `namesRows` is false where the rows are the header's. By its `id`, later events speak of it. */
+  | ({ type: "claim"; namesRows?: boolean; id?: string } & Pick<Claim, "ok" | "text" | "rows" | "detail">)
+  /** Where claims were made, by their ids. */
+  | { type: "places"; places: Record<string, string> }
+  /** `spoils` is the id of a claim that may have failed for that reason. */
+  | { type: "lost"; lost: LostAssertion; spoils?: string }
   | { type: "command"; command: string; exit: Exit; ms: number; output: string }
   /** Text that the check printed and that is no claim. */
   | { type: "output"; text: string }
@@ -54,6 +60,10 @@ export type ToWorker =
       file: string;
       paths: SandboxPaths;
       commands: Record<string, string[]>;
+      /** The entry points' paths in the checkout, by name. */
+      scripts: Record<string, string>;
+      /** What the places of claims are relative to. */
+      configDir: string;
       session: boolean;
     }
   /** Loads the check and only reports its options. */

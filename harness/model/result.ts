@@ -1,5 +1,6 @@
 import type { Grade } from "./config.ts";
 import type { Inputs, Machine } from "./inputs.ts";
+import type { LostAssertion } from "./lost.ts";
 import type { Doubt } from "./script-state.ts";
 import type { SessionRecord } from "./session.ts";
 import type { Verdict } from "./verdict.ts";
@@ -13,6 +14,10 @@ export interface Claim {
   rows: string[];
   /** For a failed claim: what was expected and what was found. */
   detail?: string;
+  /** Where it was made, as `file:line` from the config's folder. */
+  at?: string;
+  /** It failed by a lost assertion, and so says nothing against its rows. */
+  lost?: boolean;
   /** The commands that ran since the claim before, as indexes into the feature's `commands`. */
   commands?: number[];
   /** Named rows that it earns nothing, because their script was seen not to run. */
@@ -50,6 +55,10 @@ export interface FeatureResult {
   ms: number;
   /** What went wrong apart from the claims: a crash, a timeout, silence, the environment. */
   fault?: string;
+  /** The faults of the check itself. `fault` words them too. */
+  lost?: LostAssertion[];
+  /** Nothing but those failed it, so it changes no row. */
+  faultOfCheck?: boolean;
   skip?: Skip;
   warnings: string[];
   commands: CommandRecord[];

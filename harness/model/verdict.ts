@@ -13,6 +13,7 @@ export type RowCause =
   | "not run"
   | "skipped"
   | "environment"
+  | "fault of the check"
   | "rehearsed"
   | "needs a session"
   | "script did not run"

@@ -9,12 +9,10 @@ import type { Inputs } from "../model/inputs.ts";
 import { messageOf } from "../model/refusal.ts";
 import type { Claim, FeatureResult, Skip } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
-import { splitSource } from "../model/row.ts";
-import type { ScriptState } from "../model/script-state.ts";
-import { describeDoubt } from "../model/script-state.ts";
 import type { SessionRecord } from "../model/session.ts";
 import type { Feature } from "../model/suite.ts";
 import { oneLine } from "../model/words.ts";
+import { isFull } from "../sandbox/disk.ts";
 import { stopLeftovers } from "../sandbox/leftovers.ts";
 import { unmetNeed } from "../sandbox/needs.ts";
 import type { PreparedCheckout } from "../sandbox/prepare.ts";
@@ -23,6 +21,7 @@ import { makeSandbox } from "../sandbox/sandbox.ts";
 import { installHook, readSighting } from "../usage/hook.ts";
 import type { CheckUsage, Observer } from "../usage/observer.ts";
 import { CheckLog } from "./check-log.ts";
+import { checkTags, markClaims } from "./claim-rows.ts";
 import type { Job, SessionOptions } from "./job.ts";
 import { kindOf } from "./kinds/table.ts";
 import { judgeCheck } from "./outcome.ts";
@@ -73,14 +72,16 @@ export async function attemptFeature(context: RunContext, feature: Feature, fold
     : await inSandbox(context, feature, folder, log).catch((error) => ({
         ending: { kind: "environment", reason: messageOf(error) },
       }));
+  const check = relative(suite.configDir, feature.file);
+  checkTags(log, check, context.rowIds);
   if (attempt.usage) markClaims(log, attempt.usage, context.rows);
 
   const clear: FeatureResult = {
     name: feature.name,
-    ...judgeCheck(withHealth(feature, attempt, log), log.claims, log.overflowed, context.rowIds),
+    ...judgeCheck(withHealth(feature, attempt, log), log),
     grade: gradeOf(feature, context.sessions),
     claims: log.claims,
-    check: relative(suite.configDir, feature.file),
+    check,
     ms: Math.round(performance.now() - began),
     warnings: log.warnings,
     commands: log.commands,
@@ -101,27 +102,6 @@ export async function attemptFeature(context: RunContext, feature: Feature, fold
   return result;
 }
 
-/** Notes on each claim that held the rows whose script did not run, and those of which that could not be told. */
-function markClaims(log: CheckLog, { stateOf, hider }: CheckUsage, rows: ReadonlyMap<string, Row>): void {
-  const notes = new Set(hider ? [`not all that ran was seen: ${hider} can start a script out of sight`] : []);
-  const states = new Map<string, ScriptState | undefined>();
-  for (const claim of log.claims.filter(({ ok }) => ok)) {
-    for (const row of claim.rows) {
-      const { kind, target } = splitSource(rows.get(row)?.source ?? "");
-      if (!states.has(row)) states.set(row, kind === "bin" ? stateOf(target) : undefined);
-      const found = states.get(row);
-      if (found?.state === "did not run") {
-        claim.unearned = [...(claim.unearned ?? []), row];
-        notes.add(`no claim earns ${row}: its script was seen not to run`);
-      } else if (found?.state === "not observed") {
-        claim.unobserved = [...(claim.unobserved ?? []), { row, cause: found.cause, by: found.by }];
-        notes.add(`the script of ${row} was not observed: ${describeDoubt(found)}`);
-      }
-    }
-  }
-  for (const text of notes) log.add({ type: "note", text });
-}
-
 async function warnIfUnrecordable({ prepared, announce }: RunContext, { name }: Feature): Promise<void> {
   const why = await (await import("../proof/published.ts")).whyUnrecordable(prepared.suite);
   if (why) announce(`warn - the session ${name} could not be recorded as things stand: ${why}`);
@@ -140,6 +120,7 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
     prepared,
     feature,
     sandbox,
+    rowIds: context.rowIds,
     workers: context.workers,
     sessions: context.sessions,
     redactor: context.evidence.redactor,
@@ -154,10 +135,13 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
   };
   for (const name of prepared.standIns) log.add({ type: "stand-in", name });
 
-  const attempt = await kindOf(feature)
+  let attempt = await kindOf(feature)
     .run(job)
     .catch((error): Attempt => ({ ending: { kind: "environment", reason: messageOf(error) } }));
   context.signal.removeEventListener("abort", stop);
+  // A write that failed may have turned any claim either way.
+  if (isFull(sandbox.paths.dir))
+    attempt = { ...attempt, ending: { kind: "environment", reason: `the disk of ${prepared.temp.dir} is full` } };
   for (const { pid, command, stopped } of await stopLeftovers({ ...sandbox.ownership, sessions: log.sessions })) {
     warn(`left running, and ${stopped ? "stopped" : "could not be stopped"}: ${command} (pid ${pid})`);
   }

@@ -1,6 +1,8 @@
 import type { CheckEvent } from "../model/check.ts";
 import { describeExit } from "../model/exit.ts";
 import { LIMITS, megabytes } from "../model/limits.ts";
+import type { LostAssertion } from "../model/lost.ts";
+import { placeOf } from "../model/lost.ts";
 import type { Claim, CommandRecord } from "../model/result.ts";
 import { excerpt, oneLine } from "../model/words.ts";
 import { TRUNCATED } from "../sandbox/capture.ts";
@@ -13,6 +15,10 @@ export class CheckLog {
   readonly claims: Claim[] = [];
   readonly commands: CommandRecord[] = [];
   readonly warnings: string[] = [];
+  readonly lost: LostAssertion[] = [];
+  /** The claims whose rows are the header's. */
+  readonly untagged = new Set<Claim>();
+  readonly #byId = new Map<string, Claim>();
   readonly standIns = new Set<string>();
   readonly copies: string[] = [];
   readonly sessions: number[] = [];
@@ -34,6 +40,12 @@ export class CheckLog {
     switch (event.type) {
       case "claim":
         this.#addClaim(event);
+        break;
+      case "places":
+        for (const [id, at] of Object.entries(event.places)) Object.assign(this.#byId.get(id) ?? {}, { at });
+        break;
+      case "lost":
+        this.addLost(event.lost, this.#byId.get(event.spoils ?? ""));
         break;
       case "command":
         this.#addCommand(event);
@@ -67,6 +79,13 @@ export class CheckLog {
     }
   }
 
+  /** One for a line: a loop may lose the same many times, and a slip may show in several ways. */
+  addLost(lost: LostAssertion, spoiled?: Claim): void {
+    if (spoiled && !spoiled.ok) spoiled.lost = true;
+    const isNew = !this.lost.some((known) => placeOf(known) === placeOf(lost));
+    if (isNew && this.lost.length < MOST_WARNINGS) this.lost.push(lost);
+  }
+
   /** What a TypeScript check ran and read. Undefined when there was more than is kept. */
   used(): string[] | undefined {
     return this.#usedSize > LIMITS.outputBytes ? undefined : this.#used;
@@ -81,7 +100,7 @@ export class CheckLog {
     return excerpt(this.#output.join(""), LIMITS.excerptCharacters);
   }
 
-  #addClaim({ ok, text, rows, detail }: Extract<CheckEvent, { type: "claim" }>): void {
+  #addClaim({ ok, text, rows, detail, id, namesRows }: Extract<CheckEvent, { type: "claim" }>): void {
     this.overflowed ||= this.claims.length >= LIMITS.claimsPerCheck || this.#claimsSize > LIMITS.outputBytes;
     if (this.overflowed) return;
     const commands = Array.from(
@@ -98,6 +117,8 @@ export class CheckLog {
     if (commands.length > 0) claim.commands = commands;
     if (!ok && !detail) this.#explaining = claim;
     this.claims.push(claim);
+    if (id) this.#byId.set(detach(id), claim);
+    if (namesRows === false) this.untagged.add(claim);
     const line = `${ok ? "ok" : "not ok"} - ${oneLine(claim.text)}${rows.length > 0 ? ` [rows: ${oneLine(rows.join(" "))}]` : ""}\n`;
     this.#claimsSize += line.length + (detail?.length ?? 0);
     this.#transcript.push(line, indent(detail ?? "", "    "));

@@ -1,18 +1,18 @@
 import { StringDecoder } from "node:string_decoder";
 import { stripVTControlCharacters } from "node:util";
+import { COMPLAINT } from "../assertions/dropped-lines.ts";
+import { readTags } from "../assertions/tags.ts";
 import { LIMITS } from "../model/limits.ts";
-import { splitNames } from "../model/words.ts";
+import type { TapEvent } from "./tap-reader.ts";
+import { TapReader } from "./tap-reader.ts";
 
 /** One piece of a shell check's output. */
 export type Line =
   /** `comment` is the whole line, when the claim was found inside one. */
-  | { type: "claim"; ok: boolean; text: string; rows: string[]; comment?: string }
-  /** A numbered test of another TAP producer that did not run. */
-  | { type: "skipped point"; text: string }
-  | { type: "plan"; count: number }
-  | { type: "bail"; reason: string }
-  /** bash could not run a line of a script. */
-  | { type: "shell error"; text: string }
+  | { type: "claim"; ok: boolean; text: string; rows: string[]; comment?: string; detail?: string }
+  | Extract<TapEvent, { type: "skipped point" | "plan" | "bail" }>
+  /** bash speaks of a line of a script. */
+  | { type: "complaint"; text: string }
   | { type: "skip"; reason: string }
   | { type: "warning"; text: string }
   /** From the shell library: `#verify <verb> <rest>`. */
@@ -20,21 +20,24 @@ export type Line =
   | { type: "text"; text: string };
 
 /** Finds the lines worth a closer look without splitting the rest, of which there may be gigabytes. */
-const TELLING = /not ok|ok (?:\d|-)|1\.\.\d|Bail out!|skip: |warn - |#verify |: line \d+: /g;
-
-const SHELL_ERROR =
-  /: line \d+: .*(?:not found|No such file|Permission denied|syntax error|substitution|division by|here-document|redirect)/;
-export const ONLY_FAILURES = /^not ok /gm;
+const TELLING = `not ok|ok[^ ]{0,8} (?:\\d|-)|1\\.\\.\\d|Bail out!|skip: |warn - |#verify |TAP version|# Subtest|${COMPLAINT.source}`;
+const OUTSIDE_TAP = new RegExp(TELLING, "g");
+const INSIDE_TAP = new RegExp(`^  |^\\}|${TELLING}`, "gm");
+const ONLY_FAILURES = /^not ok /gm;
 
 /** Turns a stream of output into lines, in bounded memory. */
 export class LineReader {
   readonly #decoder = new StringDecoder();
+  readonly #tap: TapReader | undefined;
   #pending = "";
 
+  /** With `onlyFailures`, all else is text. */
   constructor(
     private readonly onLine: (line: Line) => void,
-    private readonly telling: RegExp = TELLING,
-  ) {}
+    { onlyFailures = false } = {},
+  ) {
+    this.#tap = onlyFailures ? undefined : new TapReader((event) => this.#fromTap(event));
+  }
 
   write(data: Buffer): void {
     const text = this.#pending + this.#decoder.write(data);
@@ -47,23 +50,36 @@ export class LineReader {
     const rest = this.#pending + this.#decoder.end();
     if (rest !== "") this.#read(`${rest}\n`);
     this.#pending = "";
+    this.#tap?.end();
   }
 
   #read(text: string): void {
-    let done = 0;
-    this.telling.lastIndex = 0;
-    for (let match = this.telling.exec(text); match; match = this.telling.exec(text)) {
-      const start = text.lastIndexOf("\n", match.index) + 1;
-      const end = text.indexOf("\n", match.index);
-      const line = parseLine(shorten(text.slice(start, end)));
-      if (line) {
-        if (start > done) this.onLine({ type: "text", text: text.slice(done, start) });
-        this.onLine(line);
-        done = end + 1;
-      }
-      this.telling.lastIndex = end + 1;
+    for (let done = 0; done < text.length; ) {
+      const telling = this.#tap ? (this.#tap.isOpen ? INSIDE_TAP : OUTSIDE_TAP) : ONLY_FAILURES;
+      telling.lastIndex = done;
+      const match = telling.exec(text);
+      const start = match ? text.lastIndexOf("\n", match.index) + 1 : text.length;
+      if (start > done) this.#pass({ type: "text", text: text.slice(done, start) });
+      if (!match) return;
+      done = text.indexOf("\n", match.index) + 1;
+      const line = plain(shorten(text.slice(start, done - 1)));
+      if (!this.#tap?.take(line)) this.#pass(parseLine(line) ?? { type: "text", text: text.slice(start, done) });
     }
-    if (done < text.length) this.onLine({ type: "text", text: text.slice(done) });
+  }
+
+  #pass(line: Line): void {
+    if (line.type !== "text" || line.text.trim() !== "") this.#tap?.flush();
+    this.onLine(line);
+  }
+
+  #fromTap(event: TapEvent): void {
+    if (event.type === "other") this.onLine(parseLine(event.line) ?? { type: "text", text: `${event.line}\n` });
+    else if (event.type !== "point") this.onLine(event);
+    else {
+      const own = claim(event.ok, event.name);
+      const rows = [own.rows, ...event.parents.map((name) => readTags(name).rows)].find(({ length }) => length > 0);
+      this.onLine({ ...own, rows: rows ?? [], detail: event.detail });
+    }
   }
 }
 
@@ -75,14 +91,16 @@ function shorten(line: string): string {
   return `${line.slice(0, keep)} [line truncated] ${hadFailure ? "not ok - " : ""}${line.slice(-keep)}`;
 }
 
-/** A pass must be exact. A failure counts however it comes: coloured, indented, or glued to other output. */
+function plain(raw: string): string {
+  return (raw.includes("\u001b") ? stripVTControlCharacters(raw) : raw).trimEnd();
+}
+
+/** A line that is no TAP. A pass must be exact. A failure counts however it comes: coloured, indented, or glued to other output. */
 export function parseLine(raw: string): Line | undefined {
-  const line = (raw.includes("\u001b") ? stripVTControlCharacters(raw) : raw).trimEnd();
+  const line = plain(raw);
   const after = (pattern: RegExp): string | undefined => pattern.exec(line)?.[1];
   const [, verb, rest = ""] = /^#verify (\S+) ?(.*)$/s.exec(line) ?? [];
   if (verb !== undefined) return { type: "library", verb, rest };
-  const skipped = after(/^ok \d+ (?:- )?((?:.*\s)?# *(?:SKIP|TODO)\b.*)$/is);
-  if (skipped !== undefined) return { type: "skipped point", text: skipped };
 
   const passed = after(/^ok (?:\d+ )?- +(\S.*)$/s);
   if (passed !== undefined) return claim(true, passed);
@@ -90,24 +108,16 @@ export function parseLine(raw: string): Line | undefined {
   if (failed !== undefined)
     return { ...claim(false, failed), comment: line.startsWith("# ") ? `${line}\n` : undefined };
 
-  const count = after(/^1\.\.(\d+)(?:\s+#.*)?$/);
-  if (count !== undefined) return { type: "plan", count: Number(count) };
   const bail = after(/^\s*Bail out!\s*(.*)$/s);
   if (bail !== undefined) return { type: "bail", reason: bail };
   const skip = after(/^skip: (.*)$/s);
   if (skip !== undefined) return { type: "skip", reason: skip };
-  if (SHELL_ERROR.test(line)) return { type: "shell error", text: line };
   const warning = after(/^warn - (.*)$/s);
-  return warning === undefined ? undefined : { type: "warning", text: warning };
+  if (warning !== undefined) return { type: "warning", text: warning };
+  return line.startsWith("/") && COMPLAINT.test(line) ? { type: "complaint", text: line } : undefined;
 }
 
 function claim(ok: boolean, written: string): Extract<Line, { type: "claim" }> {
-  // Read as text, a typed `[row: b]` would give its pass to the rows of the `# proves:` header.
-  const tag = /\[rows?:([^[\]]*)\]$/i.exec(written);
-  return {
-    type: "claim",
-    ok,
-    text: tag ? written.slice(0, tag.index).trimEnd() : written,
-    rows: splitNames(tag?.[1] ?? ""),
-  };
+  const { text, rows, known } = readTags(written);
+  return { type: "claim", ok, text: known ? `${text} [known]` : text, rows };
 }

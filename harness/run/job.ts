@@ -10,6 +10,7 @@ export interface Job {
   prepared: PreparedCheckout;
   feature: Feature;
   sandbox: Sandbox;
+  rowIds: ReadonlySet<string>;
   workers: WorkerPool;
   sessions: SessionOptions;
   redactor: Redactor;

@@ -1,26 +1,32 @@
 import type { Ending } from "../model/check.ts";
 import { LIMITS } from "../model/limits.ts";
-import { unknownName } from "../model/refusal.ts";
+import type { LostAssertion } from "../model/lost.ts";
+import { describeLost } from "../model/lost.ts";
 import type { Claim, FeatureResult } from "../model/result.ts";
 
-type Judged = Pick<FeatureResult, "outcome" | "fault" | "skip">;
+type Judged = Pick<FeatureResult, "outcome" | "fault" | "skip" | "lost" | "faultOfCheck">;
 
-/** A check passes only when it made a claim, every claim held, and it ended cleanly. */
+const MOST_LOST_KEPT = 20;
+
+/** A check passes only when it made a claim, every claim held, none was lost, and it ended cleanly. */
 export function judgeCheck(
   ending: Ending,
-  claims: readonly Claim[],
-  overflowed: boolean,
-  knownRows: ReadonlySet<string>,
+  { claims, overflowed, lost }: { claims: readonly Claim[]; overflowed: boolean; lost: readonly LostAssertion[] },
 ): Judged {
-  const failed = (fault?: string): Judged => ({ outcome: "failed", fault });
   if (ending.kind === "environment") return { outcome: "error", fault: ending.reason };
-  if (ending.kind === "faulted") return failed(ending.reason);
-  if (overflowed) return failed(`it passed the limit of ${LIMITS.claimsPerCheck} claims, or of their size`);
-  const stranger = claims.flatMap((claim) => claim.rows).find((id) => !knownRows.has(id));
-  if (stranger !== undefined) return failed(`a claim names an ${unknownName("row", stranger, knownRows)}`);
-  if (claims.some((claim) => !claim.ok)) return failed();
+  const limit = overflowed ? `it passed the limit of ${LIMITS.claimsPerCheck} claims, or of their size` : undefined;
+  const fault = ending.kind === "faulted" ? ending.reason : limit;
+  const hasFailure = claims.some((claim) => !claim.ok && !claim.lost);
+  if (lost.length > 0) {
+    const kept = lost.slice(0, MOST_LOST_KEPT);
+    const lines = [...(fault === undefined ? [] : [fault]), ...kept.map(describeLost)];
+    return { outcome: "failed", fault: lines.join("\n"), lost: kept, faultOfCheck: fault === undefined && !hasFailure };
+  }
+  if (fault !== undefined || hasFailure) return { outcome: "failed", fault };
   if (ending.kind === "skipped") return { outcome: "skipped", skip: ending.skip };
-  return claims.length > 0 ? { outcome: "passed" } : failed("it made no claim, and silence proves nothing");
+  return claims.length > 0
+    ? { outcome: "passed" }
+    : { outcome: "failed", fault: "it made no claim, and silence proves nothing" };
 }
 
 /** One result for a feature that was run several times. It shows the attempt that went worst. */
@@ -54,6 +60,7 @@ export function combineAttempts(attempts: readonly FeatureResult[], planned: num
       globs: [...new Set(inputs.flatMap(({ globs }) => globs))],
       names: [...new Set(inputs.flatMap(({ names }) => names))],
     },
+    faultOfCheck: shown.faultOfCheck && failed.every((attempt) => attempt.faultOfCheck),
     attempts: { passed: passed.length, of: planned },
   };
   if (failed.length > 0 && passed.length > 0) return { ...combined, outcome: "flaky" };

@@ -1,140 +1,140 @@
-import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import type { CheckEvent, Ending } from "../model/check.ts";
+import { writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { CheckScripts, cleanScript } from "../assertions/check-scripts.ts";
+import { guardedEnvironment, judgeGuard } from "../assertions/shell-guard.ts";
+import { lintShell } from "../assertions/shell-lint.ts";
+import type { Loss } from "../assertions/shell-run.ts";
+import type { Ending } from "../model/check.ts";
 import type { Exit } from "../model/exit.ts";
 import { describeExit } from "../model/exit.ts";
-import { LIMITS } from "../model/limits.ts";
+import type { LostAssertion } from "../model/lost.ts";
+import { Refusal } from "../model/refusal.ts";
+import type { Feature, Suite } from "../model/suite.ts";
 import { plural } from "../model/words.ts";
-import { Capture } from "../sandbox/capture.ts";
 import { launch } from "../sandbox/process.ts";
-import { type Line, LineReader } from "./claim-lines.ts";
+import { readBytes } from "../suite/text.ts";
+import { LineReader } from "./claim-lines.ts";
 import type { Job } from "./job.ts";
+import { ShellOutput } from "./shell-output.ts";
 
 const SKIP_STATUS = 77;
+/** What bash ends with after a line that it could not read, expand or start. */
+const STATUSES_OF_A_SLIP = [1, 2, 126, 127];
 
-/** What the output said, beside the claims that were passed on. */
-interface Heard {
-  claims: number;
-  failures: number;
-  skippedPoints: number;
-  plans: Set<number>;
-  bail?: string;
-  /** The first line of the check itself that bash could not run. */
-  ownError?: string;
-  usesLibrary?: boolean;
-  skipReason?: string;
-  /** The library's `skip` was called, perhaps in a subshell that could not end the check. */
-  skipped?: boolean;
+/** The lost assertions that show without running the check. */
+export function lintShellCheck(suite: Suite, feature: Feature, rowIds: ReadonlySet<string>): LostAssertion[] {
+  const scripts = readScripts(suite, feature, cleanScript(readBytes(feature.file)));
+  return scripts instanceof CheckScripts ? lint(scripts, suite, feature, rowIds) : [scripts];
 }
 
 export async function runShellCheck(job: Job): Promise<Ending> {
+  const { feature, emit } = job;
   const { paths } = job.sandbox;
-  const heard: Heard = { claims: 0, failures: 0, skippedPoints: 0, plans: new Set() };
-  const reader = new LineReader((line) => hear(line, heard, job));
+  const { suite, bash } = job.prepared;
+  const saved = readBytes(feature.file);
+  const text = cleanScript(saved);
+  const scripts = readScripts(suite, feature, text);
+  if (!(scripts instanceof CheckScripts)) {
+    emit({ type: "lost", lost: scripts });
+    return { kind: "completed" };
+  }
+
+  const output = new ShellOutput(job);
+  const reader = new LineReader((line) => output.hear(line));
   const running = launch({
-    argv: [job.prepared.bash, ...scriptArguments(job.feature.file, paths.dir)],
+    argv: [bash, ...(text.length === saved.length ? [feature.file] : cleanCopy(scripts, text, paths.dir))],
     cwd: paths.home,
-    env: paths.env,
+    env: guardedEnvironment(paths, scripts, suite),
     timeoutSec: job.timeoutSec,
     signal: job.signal,
     // With `exec > >(tee log)`, the last claims come after bash has gone.
     hearsOut: true,
     onStdout: (data) => reader.write(data),
   });
+  let claimsAtExit = 0;
+  running.child?.once("exit", () => {
+    running.drain();
+    claimsAtExit = output.claims;
+  });
+  const losses: Loss[] = lint(scripts, suite, feature, job.rowIds).map((lost) => ({
+    ...lost,
+    endsCheck: hasSyntaxError(scripts),
+  }));
   const exit = await running.exit;
   reader.end();
-  if (running.child?.pid) job.emit({ type: "lingering", session: running.child.pid });
-  if (heard.ownError && !heard.usesLibrary) job.emit({ type: "warning", text: heard.ownError });
-  return endingOf(exit, heard);
+  if (running.child?.pid) emit({ type: "lingering", session: running.child.pid });
+  if (output.trouble) return { kind: "environment", reason: output.trouble };
+
+  const isHeldOpen = running.wasHeldOpen();
+  const status = exit.kind === "exited" && !output.skipped ? exit.status : -1;
+  const guarded = judgeGuard(paths.dir, scripts, { ...output, status, isHeldOpen, hasFailure: output.failures > 0 });
+  losses.push(...guarded.losses);
+  if (isHeldOpen && output.claims > claimsAtExit && exit.kind === "exited") {
+    const problem = "something that it started was still making claims after it had ended";
+    losses.push({ file: scripts.shown(feature.file), problem, cure: "wait for that" });
+  }
+  emit({ type: "places", places: guarded.places });
+  for (const warning of guarded.warnings) emit({ type: "warning", text: warning });
+  // A stopped check's commands fail for that reason alone.
+  for (const { spoils, endsCheck: _, ...lost } of exit.kind === "stopped" ? [] : losses)
+    emit({ type: "lost", lost, spoils });
+  if (guarded.unrunnable && !scripts.usesLibrary) emit({ type: "warning", text: guarded.unrunnable });
+  if (STATUSES_OF_A_SLIP.includes(status) && losses.some(({ endsCheck }) => endsCheck)) return { kind: "completed" };
+  return endingOf(exit, output, scripts.usesLibrary ? guarded.unrunnable : undefined, losses.length > 0);
 }
 
-/** bash cannot read a script saved with CRLF or a byte order mark, so it gets a clean copy under the same `$0`. */
-function scriptArguments(file: string, dir: string): string[] {
-  const script = readFileSync(file, "latin1");
-  if (!/^\xEF\xBB\xBF|^[^\n]*\r\n/.test(script)) return [file];
-  const copy = join(dir, "check.sh");
-  writeFileSync(copy, script.replace(/^\xEF\xBB\xBF|\r(?=\n)/g, ""), "latin1");
-  return ["-c", 'script=$1; shift; . "$script"', file, copy];
-}
-
-function hear(line: Line, heard: Heard, { emit, feature, sandbox }: Job): void {
-  switch (line.type) {
-    case "claim":
-      // A comment that quotes a failure explains one that is already counted.
-      if (line.comment && heard.failures > 0) {
-        emit({ type: "output", text: line.comment });
-        break;
-      }
-      heard.claims++;
-      if (!line.ok) heard.failures++;
-      emit({ type: "claim", ok: line.ok, text: line.text, rows: line.rows.length > 0 ? line.rows : feature.proves });
-      break;
-    case "shell error":
-      if (line.text.includes(`${feature.file}: line `))
-        heard.ownError ??= line.text.replace(feature.file, basename(feature.file));
-      emit({ type: "output", text: `${line.text}\n` });
-      break;
-    case "skipped point":
-      heard.skippedPoints++;
-      heard.skipReason ??= line.text;
-      emit({ type: "warning", text: `a skipped test proves nothing: ${line.text}` });
-      break;
-    case "plan":
-      if (heard.plans.size < 2) heard.plans.add(line.count);
-      break;
-    case "bail":
-      heard.bail ??= line.reason;
-      break;
-    case "skip":
-      heard.skipReason = line.reason;
-      break;
-    case "warning":
-      emit(line);
-      break;
-    case "text":
-      emit({ type: "output", text: line.text });
-      break;
-    case "library":
-      heard.usesLibrary = true;
-      if (line.verb === "skip") Object.assign(heard, { skipped: true, skipReason: line.rest });
-      if (line.verb === "stand-in") emit({ type: "stand-in", name: line.rest });
-      if (line.verb === "command") emit(commandEvent(line.rest, sandbox.paths.dir));
+function readScripts(suite: Suite, { file }: Feature, text: Buffer): CheckScripts | LostAssertion {
+  try {
+    return new CheckScripts(suite, file, text.toString());
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { file: relative(suite.configDir, file), problem: error.message, cure: "split it, and keep data in files" };
   }
 }
 
-/** The library's `run` leaves the output in a file, and tells us its name, the status and two times. */
-function commandEvent(told: string, dir: string): CheckEvent {
-  const [, name, status, began = "", ended = "", command = ""] =
-    /^(output[.\d]+) (\d+) (\S+) (\S+) (.*)$/s.exec(told) ?? [];
-  const file = join(dir, name ?? "");
-  const stat = statSync(file, { throwIfNoEntry: false });
-  if (!stat?.isFile() || stat.size > 2 * LIMITS.outputBytes)
-    return { type: "note", text: `the output of a command is lost: ${told}` };
-  const output = new Capture();
-  output.add(readFileSync(file));
-  rmSync(file);
-  const seconds = (time: string): number => Number(time.replace(",", "."));
-  const ms = Math.round((seconds(ended) - seconds(began)) * 1000) || 0;
-  return { type: "command", command, exit: { kind: "exited", status: Number(status) }, ms, output: output.text() };
+function lint(
+  scripts: CheckScripts,
+  { config }: Suite,
+  { proves }: Feature,
+  rowIds: ReadonlySet<string>,
+): LostAssertion[] {
+  const variables = [...config.env.pass, ...Object.keys(config.env.set), config.home.env ?? ""];
+  return lintShell({ scripts, proves, rowIds, variables });
 }
 
-function endingOf(exit: Exit, heard: Heard): Ending {
+function hasSyntaxError({ own }: CheckScripts): boolean {
+  return own.some(({ root }) => root.errors?.length);
+}
+
+/** The arguments by which bash runs a clean copy under the same `$0`. */
+function cleanCopy(scripts: CheckScripts, text: Buffer, dir: string): string[] {
+  const copy = join(dir, "check.sh");
+  writeFileSync(copy, text);
+  scripts.alsoCalled(copy);
+  return ["-c", 'script=$1; shift; . "$script"', scripts.check.file, copy];
+}
+
+function endingOf(exit: Exit, heard: ShellOutput, unrunnable: string | undefined, hasLoss: boolean): Ending {
   const faulted = (reason: string): Ending => ({ kind: "faulted", reason });
   if (exit.kind === "stopped") return { kind: "environment", reason: "interrupted" };
   if (exit.kind === "not started") return { kind: "environment", reason: describeExit(exit) };
   if (exit.kind !== "exited") return faulted(describeExit(exit));
   if (heard.bail !== undefined) return faulted(`it bailed out: ${heard.bail}`);
-  const onlySkipped = heard.skipped || (heard.skippedPoints > 0 && heard.claims === 0);
+  const made = heard.claims + heard.skippedPoints;
+  const unmet = heard.plans.find(({ count, points }) => count !== points && (count !== made || hasOthers(heard)));
+  const onlySkipped = heard.skipped || (heard.skippedPoints > 0 && heard.claims === 0 && !unmet);
   if (exit.status === SKIP_STATUS || (onlySkipped && exit.status === 0)) {
     return { kind: "skipped", skip: { cause: "check", reason: heard.skipReason || "it gave no reason" } };
   }
   // Exit 1 is how a script says that a claim failed.
   if (exit.status > (heard.failures > 0 ? 1 : 0)) return faulted(`it ended with ${describeExit(exit)}`);
-  // With the library a claim is a command, and one that bash cannot start says nothing at all.
-  if (heard.ownError && heard.usesLibrary && heard.failures === 0)
-    return faulted(`a line of it did not run: ${heard.ownError}`);
-  const unmet = [...heard.plans].find((count) => count !== heard.claims + heard.skippedPoints);
-  return unmet === undefined
-    ? { kind: "completed" }
-    : faulted(`it planned ${plural(unmet, "claim")} and made ${heard.claims}`);
+  if (unrunnable && heard.failures === 0) return faulted(unrunnable);
+  if (!unmet || hasLoss) return { kind: "completed" };
+  if (unmet.count === undefined) return faulted("its TAP has no plan, so it may have been cut short");
+  return faulted(`it planned ${plural(unmet.count, "claim")} and made ${unmet.points || heard.claims}`);
+}
+
+/** One plan may count plain claims too. Of several documents, each has to keep its own. */
+function hasOthers({ plans }: ShellOutput): boolean {
+  return plans.filter(({ points }) => points > 0).length > 1;
 }

@@ -4,7 +4,8 @@ import { describeExit } from "../model/exit.ts";
 import { messageOf } from "../model/refusal.ts";
 import { after, deferred } from "../sandbox/process.ts";
 import type { ProcessInfo } from "../sandbox/process-table.ts";
-import { LineReader, ONLY_FAILURES } from "./claim-lines.ts";
+import { findScripts } from "../suite/entry-points.ts";
+import { LineReader } from "./claim-lines.ts";
 import type { Job } from "./job.ts";
 
 type Done = Extract<FromWorker, { type: "done" }>;
@@ -19,7 +20,7 @@ export async function runTypeScriptCheck(job: Job, answer?: (request: unknown) =
   // What it prints is no claim, but a printed failure still counts.
   const reader = new LineReader(
     (line) => job.emit(line.type === "claim" ? line : { type: "output", text: "text" in line ? line.text : "" }),
-    ONLY_FAILURES,
+    { onlyFailures: true },
   );
   let isStopping = false;
   const stop = (cause?: Exit): void => {
@@ -54,6 +55,8 @@ export async function runTypeScriptCheck(job: Job, answer?: (request: unknown) =
     timeoutSec: job.feature.timeoutSec,
     paths: sandbox.paths,
     commands: job.prepared.commands,
+    scripts: scriptsOf(job.prepared),
+    configDir: job.prepared.suite.configDir,
     session: answer !== undefined,
   });
 
@@ -67,6 +70,13 @@ export async function runTypeScriptCheck(job: Job, answer?: (request: unknown) =
   // Not before the leftovers are stopped: the next check's children would share the worker's session.
   sandbox.afterwards.push(() => (result?.reusable && !answer ? workers.giveBack(worker) : workers.discard(worker)));
   return result?.ending ?? endingOf(await worker.process.exit);
+}
+
+const scripts = new WeakMap<Job["prepared"], Record<string, string>>();
+
+function scriptsOf(prepared: Job["prepared"]): Record<string, string> {
+  if (!scripts.has(prepared)) scripts.set(prepared, Object.fromEntries(findScripts(prepared.suite)));
+  return scripts.get(prepared) ?? {};
 }
 
 function isCompiler(info: ProcessInfo): boolean {

@@ -17,7 +17,7 @@ export interface Launch {
   onStdout(data: Buffer): void;
   /** Without it, both streams reach `onStdout` in the order they were written. */
   onStderr?(data: Buffer): void;
-  /** After it has exited, goes on reading for a moment while a child of it still holds the output. */
+  /** After it has exited, goes on reading while a child of it holds the output and has more to say. */
   hearsOut?: boolean;
   /** Opens a message channel to a Node child. */
   ipc?: boolean;
@@ -29,11 +29,14 @@ export interface Running {
   exit: Promise<Exit>;
   /** Hands over the output that is waiting. */
   drain(): void;
+  /** With `hearsOut`: we stopped listening while a child of it still held the output. */
+  wasHeldOpen(): boolean;
   /** TERM to its process group, and KILL if that is ignored. */
   stop(cause?: Exit): void;
 }
 
 export const GRACE_MS = 1000;
+const LONGEST_HEARING_MS = 5000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
@@ -41,7 +44,12 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
  * named pipes without waiting for whoever else holds them, and its timeout does not bound that wait.
  */
 export function launch(spec: Launch): Running {
-  const stdout = openPipe(spec.onStdout);
+  let quiet: NodeJS.Timeout | undefined;
+  let wasHeldOpen = false;
+  const stdout = openPipe((data) => {
+    quiet?.refresh();
+    spec.onStdout(data);
+  });
   const stderr = spec.onStderr ? openPipe(spec.onStderr) : stdout;
   const pipes = [...new Set([stdout, stderr])];
   const [program = "", ...args] = spec.argv;
@@ -61,6 +69,7 @@ export function launch(spec: Launch): Running {
   const abort = (): void => stop();
   const end = (how: Exit): void => {
     timers.forEach(clearTimeout);
+    quiet = undefined;
     spec.signal?.removeEventListener("abort", abort);
     for (const pipe of pipes) pipe.finish();
     resolve(cause ?? how);
@@ -83,7 +92,12 @@ export function launch(spec: Launch): Running {
       const finish = (): void =>
         end(status === null ? { kind: "signalled", signal: String(signal) } : { kind: "exited", status });
       if (!spec.hearsOut || cause) return finish();
-      timers.push(setTimeout(finish, GRACE_MS));
+      const giveUp = (): void => {
+        wasHeldOpen = true;
+        finish();
+      };
+      quiet = setTimeout(giveUp, GRACE_MS);
+      timers.push(quiet, setTimeout(giveUp, LONGEST_HEARING_MS));
       stdout.whenClosed(finish);
     });
     const { timeoutSec } = spec;
@@ -99,7 +113,7 @@ export function launch(spec: Launch): Running {
   const drain = (): void => {
     for (const pipe of pipes) pipe.drain();
   };
-  return { child, exit, stop, drain };
+  return { child, exit, stop, drain, wasHeldOpen: () => wasHeldOpen };
 }
 
 /** Runs a process to its end and collects both streams as one text. */

@@ -2,12 +2,13 @@ import {
   type Assignment,
   type Command,
   forEachChild,
-  parse,
   type Redirect,
   type Redirection,
   type SyntaxNode,
   type Word,
 } from "unbash";
+import { Refusal } from "../model/refusal.ts";
+import { parseShell } from "../suite/shell.ts";
 import type { Reading, Template, Use } from "./reading.ts";
 import { ANY, emptyReading, pathsInProse } from "./reading.ts";
 import { copiesIn, useOfCommand } from "./shell-commands.ts";
@@ -36,7 +37,12 @@ const DEEPEST = 3;
 /** Reads a shell text. With `isCheck`, it is the suite's own. */
 export function readShell(text: string, isCheck: boolean): Reading {
   const reader = new ShellReader(isCheck);
-  reader.visit(parse(text), { isOutputUsed: false, startUse: "start", depth: 0 });
+  try {
+    reader.visit(parseShell(text), { isOutputUsed: false, startUse: "start", depth: 0 });
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { ...emptyReading(), isShell: true, hidesAll: true };
+  }
   return reader.finish();
 }
 
@@ -209,7 +215,7 @@ class ShellReader {
       const inner = { ...context, startUse: use === "start" ? context.startUse : use, depth: context.depth + 1 };
       // In `eval ". '$file'"` the variable is expanded before the single quotes count.
       for (const spelling of new Set([text, /'.*\$/s.test(text) ? text.replaceAll("'", '"') : text]))
-        this.visit(parse(spelling), inner);
+        this.visit(parseShell(spelling), inner);
     }
   }
 

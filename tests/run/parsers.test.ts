@@ -69,14 +69,14 @@ t.test("a line of a check's output", async (t) => {
     ["  not ok 3 - adds [rows: a]", missed("adds", { rows: ["a"] })],
     ["50%not ok - adds", missed("adds")],
     ["# not ok - adds", missed("adds", { comment: "# not ok - adds\n" })],
-    ["ok 2 - later # SKIP no database", { type: "skipped point", text: "later # SKIP no database" }],
-    ["1..3", { type: "plan", count: 3 }],
     ["1..3 of them", undefined],
     ["Bail out! no disk", { type: "bail", reason: "no disk" }],
     ["skip: no tmux", { type: "skip", reason: "no tmux" }],
     ["warn - slow", { type: "warning", text: "slow" }],
     ["#verify skip no tmux", { type: "library", verb: "skip", rest: "no tmux" }],
-    ["a.sh: line 3: x: command not found", { type: "shell error", text: "a.sh: line 3: x: command not found" }],
+    ["ok - adds [known] [rows: a]", held("adds [known]", ["a"])],
+    ["ok - adds [rows: a] [known]", held("adds [known]", ["a"])],
+    ["/a.sh: Zeile 3: x: nicht gefunden", { type: "complaint", text: "/a.sh: Zeile 3: x: nicht gefunden" }],
     ["a.txt: line 3: fine", undefined],
   ] as const)
     t.strictSame(parseLine(line), parsed, JSON.stringify(line));

@@ -3,9 +3,11 @@ import { fillHoles } from "../../ledger/fill.ts";
 import { readLedger } from "../../ledger/ledger.ts";
 import { countRows } from "../../ledger/verdict.ts";
 import type { Finding } from "../../model/finding.ts";
+import { describeLost } from "../../model/lost.ts";
 import { Refusal } from "../../model/refusal.ts";
 import type { Suite } from "../../model/suite.ts";
 import { findingLine } from "../../report/plain.ts";
+import { kindOf } from "../../run/kinds/table.ts";
 import { defineCommand } from "../command.ts";
 import { traceFindings } from "../examine.ts";
 import { catchInterrupts, interruptStatus } from "../interrupt.ts";
@@ -13,7 +15,7 @@ import { locateSuite } from "../locate.ts";
 import { printJson, printLines } from "../output.ts";
 
 export default defineCommand<{ fix?: boolean; ref?: string; json?: boolean }>({
-  about: `Holds the ledger to the product, both ways, and reads every trace. It prints a "not ok" line for each hole or fault.
+  about: `Holds the ledger to the product, both ways, and reads every trace and shell check. It prints a "not ok" line for each hole or fault.
 With --fix it first adds an unproven row for each source that has none. It never removes a row.`,
   exits: { 0: "there is no hole and no fault", 1: "there is" },
   declare: (command) =>
@@ -33,6 +35,7 @@ With --fix it first adds an unproven row for each source that has none. It never
     const traces = [...(await traceFindings(suite)), ...(await rehearsalFindings(suite))];
     const findings = [
       ...ledgerFindings(suite, ledger, "not ok"),
+      ...(await lintFindings(suite, new Set(ledger.rows.map(({ id }) => id)))),
       ...(traces.length > 0 ? traces : await freshHomeFindings(suite)),
     ];
     const { total, proven, unproven, broken, blocked } = countRows(ledger.rows.map((row) => ({ counts: row.status })));
@@ -49,6 +52,12 @@ With --fix it first adds an unproven row for each source that has none. It never
     return interruptStatus() ?? (ok ? 0 : 1);
   },
 });
+
+async function lintFindings(suite: Suite, rowIds: ReadonlySet<string>): Promise<Finding[]> {
+  const lost = await Promise.all(suite.features.map((feature) => kindOf(feature).lint?.(suite, feature, rowIds) ?? []));
+  // Checks may share a helper.
+  return [...new Set(lost.flat().map(describeLost))].map((text) => ({ level: "not ok", text }));
+}
 
 async function rehearsalFindings(suite: Suite): Promise<Finding[]> {
   if (suite.features.every(({ grade }) => grade === "drive")) return [];

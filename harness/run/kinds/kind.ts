@@ -1,6 +1,7 @@
 import type { Ending } from "../../model/check.ts";
+import type { LostAssertion } from "../../model/lost.ts";
 import type { SessionRecord } from "../../model/session.ts";
-import type { CheckKind } from "../../model/suite.ts";
+import type { CheckKind, Feature, Suite } from "../../model/suite.ts";
 import type { Job } from "../job.ts";
 
 /** How a check ended and, for a session, its record. */
@@ -12,6 +13,8 @@ export interface CheckOutcome {
 export interface RunnableKind extends CheckKind {
   /** A session of this kind is held by the harness, so it can be rehearsed and has a health check. */
   sessionIsOurs: boolean;
+  /** The lost assertions that show without running it. */
+  lint?(suite: Suite, feature: Feature, rowIds: ReadonlySet<string>): Promise<LostAssertion[]>;
   run(job: Job): Promise<CheckOutcome>;
 }
 

@@ -9,6 +9,7 @@ export const shell: RunnableKind = {
   ending: ".verify.sh",
   readHeader,
   sessionIsOurs: false,
+  lint: async (...args) => (await import("../shell-check.ts")).lintShellCheck(...args),
   run: async (job) => ({ ending: await (await import("../shell-check.ts")).runShellCheck(job) }),
 };
 

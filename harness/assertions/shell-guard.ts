@@ -1,0 +1,76 @@
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { SandboxPaths } from "../model/check.ts";
+import { LIMITS } from "../model/limits.ts";
+import { placeOf } from "../model/lost.ts";
+import { isWithin } from "../model/paths.ts";
+import type { Suite } from "../model/suite.ts";
+import { readBytes } from "../suite/text.ts";
+import type { CheckScripts } from "./check-scripts.ts";
+import type { Ended } from "./dropped-lines.ts";
+import { COMPLAINT, claimsNeverMade, droppedLine } from "./dropped-lines.ts";
+import { GUARD_FILE, readNotes } from "./notes.ts";
+import { operandVariables } from "./operands.ts";
+import type { Loss } from "./shell-run.ts";
+import { claimsIn, lossesIn } from "./shell-run.ts";
+
+/** The check's own bash reads the guard, which hands over to the hook. What that bash starts gets only the hook. */
+export function guardedEnvironment({ env }: SandboxPaths, scripts: CheckScripts, suite: Suite): Record<string, string> {
+  const hook = env.BASH_ENV ?? "";
+  return {
+    ...env,
+    BASH_ENV: GUARD_FILE.replace(/[\\$`]/g, "\\$&"),
+    VERIFY_BASH_ENV: hook,
+    VERIFY_HOOK: hook.replace(/\\([\\$`])/g, "$1"),
+    VERIFY_OWN: isWithin(suite.dir, suite.checkout) ? suite.checksDir : suite.dir,
+    VERIFY_OPERANDS: operandVariables(scripts).join(" "),
+    VERIFY_TRAP: scripts.calls("trap", /^ERR$/) ? "" : "1",
+  };
+}
+
+export interface Guarded {
+  losses: Loss[];
+  /** Where each of the library's claims was made, by its id. */
+  places: Record<string, string>;
+  /** bash could not run a file that is there. That may well be the product's fault. */
+  unrunnable?: string;
+  warnings: string[];
+}
+
+/** All that the run of a shell check shows of its assertions. */
+export function judgeGuard(
+  dir: string,
+  scripts: CheckScripts,
+  heard: Omit<Ended, "notes" | "claims"> & { complaints: Iterable<string>; hasFailure: boolean },
+): Guarded {
+  const notes = readNotes(dir, scripts);
+  const claims = claimsIn(notes);
+  const guarded: Guarded = { losses: lossesIn(notes, scripts, heard.hasFailure), places: {}, warnings: [] };
+  const complaints = [...heard.complaints].map((text) => ({ text, id: undefined as string | undefined }));
+  for (const { id, note, held } of claims) {
+    const [frame] = note.frames;
+    if (frame)
+      guarded.places[id] = placeOf({ file: scripts.shown(frame.script?.file ?? frame.file), line: frame.line });
+    // What bash said during a claim went into the claim's own output.
+    if (held !== false || /^(test|\[\[?)$/.test(note.fields[3] ?? ""))
+      for (const text of complaintsIn(join(dir, id))) complaints.push({ text, id });
+  }
+  for (const { text, id } of complaints) {
+    const loss = droppedLine(text, scripts);
+    const subject = /\d: (\/.*?): /.exec(text)?.[1];
+    if (loss && subject && existsSync(subject)) guarded.unrunnable ??= `${placeOf(loss)}: ${loss.problem}`;
+    else if (loss) guarded.losses.push({ ...loss, spoils: id });
+  }
+  guarded.losses.push(...claimsNeverMade(scripts, { ...heard, notes, claims }));
+  for (const { fields } of notes.filter(({ kind }) => kind === "replaced"))
+    guarded.warnings.push(
+      `${scripts.shown(fields[1] ?? "")} has a ${fields[0]} of its own; claims go by the library's`,
+    );
+  return guarded;
+}
+
+function complaintsIn(file: string): string[] {
+  const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  const lines = size > 0 && size < LIMITS.outputBytes ? readBytes(file).toString().split("\n") : [];
+  return lines.filter((line) => line.startsWith("/") && COMPLAINT.test(line)).slice(0, 20);
+}
