@@ -37,7 +37,9 @@ const REFUSALS = [
 async function refusedBy(t, scripts, env = {}) {
   const files = Object.fromEntries(scripts.map((text, at) => [`tools/s${at}`, text]));
   const shell = scripts.map((_, at) => `run "$VERIFY_ROOT/tools/s${at}"; claim "s${at}" refused title`).join("\n");
-  const typed = scripts.map((_, at) => `await claim("s${at}").refused(run(root + "/tools/s${at}"), "title");`).join("\n");
+  const typed = scripts
+    .map((_, at) => `await claim("s${at}").refused(run(root + "/tools/s${at}"), "title");`)
+    .join("\n");
   const runs = await Promise.all([
     runCases(t, "sh", [`. "$VERIFY_LIB"\n${shell}`], { files, env }),
     runCases(t, "ts", [`export default feature(async ({ claim, run, root }) => {\n${typed}\n});`], { files, env }),
@@ -48,22 +50,37 @@ async function refusedBy(t, scripts, env = {}) {
 t.test("a crash is never a refusal, and an honest refusal is one", async (t) => {
   const scripts = [...CRASHES, ...REFUSALS];
   for (const claims of await refusedBy(t, scripts))
-    for (const [at, script] of scripts.entries()) t.equal(claims[at].ok, at >= CRASHES.length, script.replace(BASH, ""));
+    for (const [at, script] of scripts.entries())
+      t.equal(claims[at].ok, at >= CRASHES.length, script.replace(BASH, ""));
 });
 
 t.test("the status of a signal is a refusal only when it is stated", async (t) => {
   const files = { "tools/stop": prints("no title", 130) };
-  const shell = '. "$VERIFY_LIB"\nrun "$VERIFY_ROOT/tools/stop"\nclaim a refused title\nclaim b refused --status 130 title\nclaim c refused --status 1 title';
+  const shell =
+    '. "$VERIFY_LIB"\nrun "$VERIFY_ROOT/tools/stop"\nclaim a refused title\nclaim b refused --status 130 title\nclaim c refused --status 1 title';
   const { results } = await runCases(t, "sh", [shell], { files });
   t.match(results[0].claims, [{ ok: false, detail: "write refused --status 130" }, { ok: true }, { ok: false }]);
 });
 
 const german = { LANG: "de_DE.UTF-8" };
-const speaksGerman = !spawnSync("bash", ["-uc", "$a"], { env: { ...german, PATH: process.env.PATH }, encoding: "utf8" }).stderr.includes("unbound");
+const speaksGerman = !spawnSync("bash", ["-uc", "$a"], {
+  env: { ...german, PATH: process.env.PATH },
+  encoding: "utf8",
+}).stderr.includes("unbound");
 
-t.test("bash's crashes and complaints are known in the user's language", { skip: !speaksGerman && "bash has no German here" }, async (t) => {
-  for (const claims of await refusedBy(t, [CRASHES[0], CRASHES[1], REFUSALS[0]], german))
-    t.same(claims.map(({ ok }) => ok), [false, false, true]);
-  const sources = ['cliam "x" true', "for n in 08; do m=$((n + 1)); done"].map((line) => `. "$VERIFY_LIB"\n${line}\nclaim "y" true`);
-  for (const result of (await runCases(t, "sh", sources, { env: german })).results) t.match(result, { faultOfCheck: true, lost: [{ line: 2 }] });
-});
+t.test(
+  "bash's crashes and complaints are known in the user's language",
+  { skip: !speaksGerman && "bash has no German here" },
+  async (t) => {
+    for (const claims of await refusedBy(t, [CRASHES[0], CRASHES[1], REFUSALS[0]], german))
+      t.same(
+        claims.map(({ ok }) => ok),
+        [false, false, true],
+      );
+    const sources = ['cliam "x" true', "for n in 08; do m=$((n + 1)); done"].map(
+      (line) => `. "$VERIFY_LIB"\n${line}\nclaim "y" true`,
+    );
+    for (const result of (await runCases(t, "sh", sources, { env: german })).results)
+      t.match(result, { faultOfCheck: true, lost: [{ line: 2 }] });
+  },
+);

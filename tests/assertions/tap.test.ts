@@ -23,7 +23,10 @@ t.test("TAP as its producers write it", async (t) => {
     ["1..2\nok 1 adds\nok 2 refuses", ["+adds", "+refuses", "2/2"]],
     ["ok 1\nok 2 adds [rows: a]\n1..2", ["+test 1", "+adds@a", "2/2"]],
     ["1..2\nok 1 adds\nok 2 mails # skip no server", ["+adds", "skip", "2/2"]],
-    ["ok 1 - adds\nnot ok 2 - later # TODO known breakage\nok 3 - mended # TODO\n1..3", ["+adds", "skip", "skip", "3/3"]],
+    [
+      "ok 1 - adds\nnot ok 2 - later # TODO known breakage\nok 3 - mended # TODO\n1..3",
+      ["+adds", "skip", "skip", "3/3"],
+    ],
     ["1..1\nnot ok 1 adds a #todo item", ["-adds a #todo item", "1/1"]],
     ["1..1\nnot ok 1 - x # SKIP", ["-x # SKIP", "1/1"]],
     ["1..0 # SKIP no database", ["skip", "0/0"]],
@@ -32,7 +35,10 @@ t.test("TAP as its producers write it", async (t) => {
     ["1..2\nok - a\nok - b", ["+a", "+b", "0/2"]],
     ["TAP version 13\nok 1 a\n  ---\n  out: |\n    not ok - x\n\n    not ok 1 y\n  ...\n1..1", ["+a", "1/1"]],
     ["ok 1 - a\n  ---\n  not ok - hidden\nok 2 - b", ["+a", "-hidden", "+b"]],
-    ["# Subtest: g\n    ok 1 - a\n    not ok 2 - b # TODO\n    1..2\nok 1 - g [rows: r]\n1..1", ["+a@r", "skip", "1/1"]],
+    [
+      "# Subtest: g\n    ok 1 - a\n    not ok 2 - b # TODO\n    1..2\nok 1 - g [rows: r]\n1..1",
+      ["+a@r", "skip", "1/1"],
+    ],
     ["# Subtest: g\n    not ok 1 - a\n    1..1\nnot ok 1 - g # TODO\n1..1", ["skip", "1/1"]],
     ["# Subtest: g\n    ok 1 - a\n    1..1\nnot ok 1 - g\n1..1", ["+a", "-g", "1/1"]],
     ["# Subtest: g\n    not ok 1 - a\n    1..1\nok 1 - g\n1..1", ["-a", "1/1"]],
@@ -63,7 +69,8 @@ t.test("no output hides a plain failure or throws, however it is cut", async (t)
 });
 
 t.test("node:test", async (t) => {
-  const file = (body) => `cat >t.mjs <<'E'\nimport { describe, it } from "node:test";\n${body}\nE\nnode --test-reporter=tap t.mjs`;
+  const file = (body) =>
+    `cat >t.mjs <<'E'\nimport { describe, it } from "node:test";\n${body}\nE\nnode --test-reporter=tap t.mjs`;
   const { results } = await runCases(t, "sh", [
     file('describe("g", () => { it("a", () => {}); it.skip("b"); it.todo("c", () => { throw 1; }); });'),
     file('describe("g", () => { it.skip("a"); }); describe("empty", () => {});'),
@@ -85,6 +92,13 @@ t.test("bats and Perl", needing("bats", "perl"), async (t) => {
     bats('@test "b" { false; }'),
     `perl -MTest::More -e 'ok 1; subtest g => sub { ok 1, "a"; TODO: { local $TODO = "x"; ok 0 } done_testing }; done_testing'`,
   ]);
-  t.same(results.map(({ outcome, claims }) => [outcome, claims.length]), [["passed", 1], ["failed", 2], ["passed", 2]]);
+  t.same(
+    results.map(({ outcome, claims }) => [outcome, claims.length]),
+    [
+      ["passed", 1],
+      ["failed", 2],
+      ["passed", 2],
+    ],
+  );
   t.match(said(results[1]), "false");
 });

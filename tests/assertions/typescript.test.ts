@@ -27,15 +27,27 @@ const LOST = [
   ['await claim("x [rows: list]").value(1).exists();', /not read as the claim's rows/],
   ['await claim("x", ["lsit"]).value(1).exists();', /unknown row/],
   ['standIn("bin/deploy", "true");', /bare name/],
-  ['[1].forEach(async () => { await bin("add", "a"); await claim("x").file("log").contains("tea"); });', /after the check had ended/],
+  [
+    '[1].forEach(async () => { await bin("add", "a"); await claim("x").file("log").contains("tea"); });',
+    /after the check had ended/,
+  ],
   [`[1].forEach(async () => { ${pause(30_000)} await claim("x").value(1).equals(2); });`, /still to come/],
 ];
 
 t.test("a lost assertion fails its feature, changes no row, and names its line", async (t) => {
-  const { results } = await runCases(t, "ts", LOST.map(([line]) => check(line)));
+  const { results } = await runCases(
+    t,
+    "ts",
+    LOST.map(([line]) => check(line)),
+  );
   for (const [at, [line, fault]] of LOST.entries()) {
     const { outcome, counts, lost, name } = results[at];
-    const expected = { outcome: "failed", counts: "unproven", fault, lost: [{ file: `verification/${name}.verify.ts`, line: 4 }] };
+    const expected = {
+      outcome: "failed",
+      counts: "unproven",
+      fault,
+      lost: [{ file: `verification/${name}.verify.ts`, line: 4 }],
+    };
     t.match({ outcome, counts, lost, fault: results[at].fault }, expected, line);
   }
 });
@@ -46,8 +58,13 @@ t.test("every text of a chain counts, and what was found is told apart", async (
     ['await claim("x").value("1").equals(1);', /to equal 1\nfound: "1"/],
     ['await claim("x").value([1, 2]).lacks("1");', /to lack "1"/],
   ];
-  const { results } = await runCases(t, "ts", cases.map(([line]) => check(line)));
-  for (const [at, [line, words]] of cases.entries()) t.match([results[at].counts, said(results[at])], ["broken", words], line);
+  const { results } = await runCases(
+    t,
+    "ts",
+    cases.map(([line]) => check(line)),
+  );
+  for (const [at, [line, words]] of cases.entries())
+    t.match([results[at].counts, said(results[at])], ["broken", words], line);
 });
 
 t.test("an honest check passes", async (t) => {
@@ -75,6 +92,10 @@ export default feature(async (check) => {
     "verification/counter.cjs": "module.exports = { count: 0 };",
     "scripts/hi": "#!/bin/sh\necho hello\n",
   };
-  const product = suiteOf(t, { "a.ts": source, "b.ts": source }, { files, config: { sources: { bin: ["scripts/*"] }, holes: "count" } });
+  const product = suiteOf(
+    t,
+    { "a.ts": source, "b.ts": source },
+    { files, config: { sources: { bin: ["scripts/*"] }, holes: "count" } },
+  );
   t.match(await product.verify("run", "--jobs", "1"), { status: 0, stdout: "2 passed" });
 });
