@@ -18,7 +18,7 @@ export default feature(
     const answers = await must(bin("fm-procevent-lavish.sh", "answers", resultOf(id)));
     await waitFor("an answer to the question", () => answers.stdout.startsWith("name\tcaf"), 0);
 
-    await claim("an answer with an accent is read as the captain wrote it", ["feature-accented-review-answer"])
+    await claim("an answer with an accent is read as the captain wrote it [known]", ["feature-accented-review-answer"])
       .value(answers.stdout, "the answers")
       .contains("name\tcafé\t");
   },

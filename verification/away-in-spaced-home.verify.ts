@@ -28,7 +28,7 @@ export default feature(
     );
     check.keep(path(DAEMON_LOG), "supervisor.log");
 
-    await claim("in a home whose path has a space, a worker's question goes into the next digest", [
+    await claim("in a home whose path has a space, a worker's question goes into the next digest [known]", [
       "feature-away-in-spaced-home",
     ])
       .file(path("state/.subsuper-escalations"))

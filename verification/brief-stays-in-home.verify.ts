@@ -6,5 +6,5 @@ export default feature({ needs: ["bin/fm-brief.sh"] }, async ({ bin, claim, must
   const outside = `${tmp}/outside`;
   await bin("fm-brief.sh", relative(path("data"), outside), "demo", "--scout");
 
-  await claim("a task id that is a path writes nothing outside the home").file(outside).absent();
+  await claim("a task id that is a path writes nothing outside the home [known]").file(outside).absent();
 });

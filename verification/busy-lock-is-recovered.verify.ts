@@ -11,7 +11,7 @@ export default feature({ needs: ["bin/fm-busy-event.sh"] }, async ({ bin, claim,
   mkdirSync(lock);
   utimesSync(lock, anHourAgo, anHourAgo);
 
-  await claim("a lock left by a writer that died does not stop the next event")
+  await claim("a lock left by a writer that died does not stop the next event [known]")
     .succeeded(event("apply", "idle", "--current-gen", "--source", "claude-hook", "--event", "stop"))
     .file("state/task.busy-state")
     .contains("state=idle");

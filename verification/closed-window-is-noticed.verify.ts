@@ -23,9 +23,11 @@ export default feature(
     const digest = await must(openSession(check));
     const state = await must(bin("fm-crew-state.sh", id));
 
-    await claim("a new session shows a task whose window was closed as dead")
+    await claim("a new session shows a task whose window was closed as dead [known]")
       .value(digest.stdout.match(/^endpoint: .*/gm), "the digest's endpoints")
       .contains(/^endpoint: dead/);
-    await claim("the task's state says that its window is gone").value(state.stdout, "the state").contains("gone");
+    await claim("the task's state says that its window is gone [known]")
+      .value(state.stdout, "the state")
+      .contains("gone");
   },
 );

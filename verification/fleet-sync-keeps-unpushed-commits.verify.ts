@@ -10,7 +10,7 @@ export default feature({ needs: ["git", "bin/fm-fleet-sync.sh"] }, async ({ bin,
   await project.git("checkout", "--quiet", "main");
   await project.git("--git-dir", `${project.origin}`, "branch", "--delete", "--force", "fix");
 
-  await claim("a commit that was never pushed is still on a branch after a refresh")
+  await claim("a commit that was never pushed is still on a branch after a refresh [known]")
     .succeeded(await must(bin("fm-fleet-sync.sh", "demo")), "demo: synced")
     .value(() => project.git("branch", "--contains", unpushed), "the branches that hold the commit")
     .contains("fix");

@@ -9,7 +9,7 @@ export default feature({ needs: ["git", "bin/fm-fleet-sync.sh"] }, async (check)
 
   const sync = await check.must(check.using({ root, env: { FM_HOME: root } }).bin("fm-fleet-sync.sh"));
   await check
-    .claim("a plain folder among the projects does not make a refresh update firstmate itself")
+    .claim("a plain folder among the projects does not make a refresh update firstmate itself [known]")
     .value(() => firstmate.head(), "firstmate's own commit")
     .equals(behind)
     .succeeded(sync, "notes: skipped");

@@ -31,7 +31,7 @@ export default feature(
     // The watcher runs its checks first, so this report wakes it only if the merge did not.
     task.report("done: the review is answered");
     const woke = await must(watch(check));
-    await claim("a merge still wakes the first mate after the task's worker was started again", [
+    await claim("a merge still wakes the first mate after the task's worker was started again [known]", [
       "feature-merge-watch-after-relaunch",
     ])
       .value(woke.output, "what the watcher printed")

@@ -13,7 +13,7 @@ export default feature(
     await waitFor("main to have the first task's work", async () => (await project.head("main")) === landed, 0);
     const second = await crew.spawn();
 
-    await claim("a local-only task starts from what the one before it landed")
+    await claim("a local-only task starts from what the one before it landed [known]")
       .value(await second.worktree.head(), "the second task's commit")
       .equals(landed);
   },

@@ -22,7 +22,7 @@ export default feature(
       .replace("<key>=<value>", "pr_url=https://github.com/example/demo/pull/7")
       .replace(/<one [^>]*>/, "Merged.");
 
-    await claim("the worker's report command runs as printed when the home's path has a space")
+    await claim("the worker's report command runs as printed when the home's path has a space [known]")
       .succeeded(run("bash", "-c", filledIn))
       .value(() => list(`${home}/state/public-followup/events`).length, "the number of stored results")
       .equals(1);

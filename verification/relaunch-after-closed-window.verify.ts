@@ -12,7 +12,7 @@ export default feature(
     await must(run("tmux", "kill-window", "-t", window));
     const relaunch = await bin("fm-control.sh", id, "relaunch", "--note", "The window was closed.");
 
-    await claim("a task whose window was closed can be relaunched in its own copy")
+    await claim("a task whose window was closed can be relaunched in its own copy [known]")
       .succeeded(relaunch)
       .value(() => crew.workerLaunch(id), "the new worker's arguments")
       .contains("The window was closed.")

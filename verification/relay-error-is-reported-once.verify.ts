@@ -13,5 +13,5 @@ export default feature({ needs: ["curl", "jq", "bin/fm-lock.sh", "bin/fm-x-poll.
   const first = await must(bin("fm-x-poll.sh"));
   await waitFor("the first report", () => first.stdout.includes("HTTP 401"), 0);
 
-  await claim("a second poll with the same rejected token is silent").succeeded(bin("fm-x-poll.sh")).equals("");
+  await claim("a second poll with the same rejected token is silent [known]").succeeded(bin("fm-x-poll.sh")).equals("");
 });

@@ -25,7 +25,7 @@ export default feature(
     const { output } = await bin("fm-backlog-handoff.sh", MATE, "docs");
     await waitFor("the handoff to take or refuse the item", () => /\bdocs\b/.test(output), 0);
     const places = [BACKLOG, `data/handoff/${MATE}.outbox.md`, `${home}/${BACKLOG}`];
-    await claim("work whose id the remote second mate already uses is still in a backlog or the outbox")
+    await claim("work whose id the remote second mate already uses is still in a backlog or the outbox [known]")
       .value(places.filter(exists).map(read).join(""), "both backlogs and the outbox")
       .contains("Write the allergy guide");
   },

@@ -12,7 +12,7 @@ export default feature({ needs: ["git", "tmux", "bin/fm-brief.sh", "bin/fm-spawn
   const recorded = await check.repoAt(String(crew.meta(id).worktree)).head();
 
   await check
-    .claim("after a second spawn under its name, a task's record still leads to its unlanded work")
+    .claim("after a second spawn under its name, a task's record still leads to its unlanded work [known]")
     .value(recorded, "the commit in the recorded copy")
     .equals(work);
 });

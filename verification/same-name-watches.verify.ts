@@ -24,7 +24,7 @@ export default feature({ needs: ["perl", "ps", "bin/fm-procevent-when.sh", "bin/
   if (!refused) await must(armed);
 
   // Where nothing was started there is nothing to wait for.
-  await claim("a second home's watch of the same name either acts or is refused", ["feature-same-name-watches"])
+  await claim("a second home's watch of the same name either acts or is refused [known]", ["feature-same-name-watches"])
     .value(() => (refused || exists(acted) ? "acted or refused" : "armed, and never acted"), "the second watch")
     .equals("acted or refused")
     .within(reconciled.stdout.includes("started=0") ? 1 : PATIENCE_SEC);

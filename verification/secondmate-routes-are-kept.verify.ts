@@ -11,5 +11,5 @@ export default feature({ needs: ["git", "bin/fm-home-seed.sh"] }, async (check) 
   // Refusing the dotted name would keep the first route too.
   const { output } = await seed("web.ui");
   await waitFor("the seed to take or refuse the name", () => output.includes("web.ui"), 0);
-  await claim("adding the second mate web.ui keeps the route to web-ui").file(REGISTRY).contains("- web-ui ");
+  await claim("adding the second mate web.ui keeps the route to web-ui [known]").file(REGISTRY).contains("- web-ui ");
 });

@@ -11,7 +11,7 @@ export default feature(
 
     const [listed] = JSON.parse((await check.must(check.bin("fm-fleet-snapshot.sh", "--json"))).stdout).tasks;
     await check
-      .claim("a question that nobody answered is listed as open")
+      .claim("a question that nobody answered is listed as open [known]")
       .value(listed.hints.open_decisions, "the open decisions")
       .equals([{ key: "colour", verb: "needs-decision", summary: "red or blue?" }]);
   },

@@ -7,7 +7,7 @@ export default feature({ needs: ["jq", "bin/fm-fleet-snapshot.sh"] }, async ({ b
   await must(bin("fm-fleet-snapshot.sh", "--json"));
   await must(run("tasks-axi", "add", "plan", "A task with long notes", "--body-file", note));
 
-  await claim("a large backlog still gives a snapshot").succeeded(
+  await claim("a large backlog still gives a snapshot [known]").succeeded(
     bin("fm-fleet-snapshot.sh", "--json"),
     "A task with long notes",
   );

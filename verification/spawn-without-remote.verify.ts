@@ -8,7 +8,7 @@ export default feature({ needs: ["git", "tmux", "bin/fm-brief.sh", "bin/fm-spawn
   const spawn = await crew.trySpawn(id);
 
   await check
-    .claim("a worker starts on a local-only project that has no remote")
+    .claim("a worker starts on a local-only project that has no remote [known]")
     .succeeded(spawn, `spawned ${id}`)
     .file(`state/${id}.meta`)
     .contains("mode=local-only\n")

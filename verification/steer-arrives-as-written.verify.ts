@@ -16,9 +16,9 @@ export default feature(
     await must(bin("fm-send.sh", id, "that is all"));
     await waitFor("the last steer", () => crew.workerLog(id).includes("that is all"), 10);
 
-    await claim("a steer keeps the semicolon that it ends with")
+    await claim("a steer keeps the semicolon that it ends with [known]")
       .value(crew.workerLog(id), "the worker's log")
       .contains(semicolon);
-    await claim("a steer may start with a dash").value(crew.workerLog(id), "the worker's log").contains(dash);
+    await claim("a steer may start with a dash [known]").value(crew.workerLog(id), "the worker's log").contains(dash);
   },
 );

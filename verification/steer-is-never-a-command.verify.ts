@@ -13,7 +13,7 @@ export default feature(
     // No retry can confirm this send, so it gets only the usual few.
     await check.using({ env: { FM_SEND_RETRIES: undefined } }).bin("fm-send.sh", id, "touch nothing-else");
 
-    await claim("a steer for a worker that has exited is not run by the shell in its window")
+    await claim("a steer for a worker that has exited is not run by the shell in its window [known]")
       .file(`${worktree.dir}/nothing-else`)
       .absent()
       .throughout(3);

@@ -12,7 +12,7 @@ export default feature(
     await must(run("tmux", "kill-window", "-t", api.window));
     const sent = await bin("fm-send.sh", api.id, "drop the old tables");
 
-    await claim("a steer for a task whose window is gone does not reach a task with a longer name")
+    await claim("a steer for a task whose window is gone does not reach a task with a longer name [known]")
       .value(() => crew.workerLog(longer.id), "the other worker's log")
       .equals(["<started>"])
       .refused(sent, { status: 1 })

@@ -9,7 +9,7 @@ export default feature({ needs: ["git", "tmux", "bin/fm-brief.sh", "bin/fm-spawn
   await must(bin("fm-brief.sh", id, "demo", "--mode", "local-only"));
   await waitFor("a placeholder in the brief", () => /^\{TASK\}$/m.test(read(`data/${id}/brief.md`)), 0);
 
-  await claim("no worker starts on a brief whose task was never filled in")
+  await claim("no worker starts on a brief whose task was never filled in [known]")
     .refused(crew.trySpawn(id), /\{TASK\}|placeholder|unfilled/)
     .file(`state/${id}.meta`)
     .absent();

@@ -43,7 +43,7 @@ export const DELIVERY_EXITS: Record<string, string> = {
 export function declareDelivery(command: Command): Command {
   return declareGates(
     command
-      .option("--allow-broken", "leave out of the exit status a feature whose failed claims each name a broken row")
+      .option("--allow-broken", "leave out of the exit status a feature that fails only by known defects")
       .option("--junit <file>", "also write the result as JUnit XML")
       .option("--archive <file.tgz>", "also pack the evidence into this file")
       .option("--json", "print result.json in place of the lines"),

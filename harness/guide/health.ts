@@ -21,8 +21,7 @@ export function healthOf(suite: Suite, { findings, ledger }: Examination, standi
     const features = [known.result];
     const verdict = computeVerdict({ rows: ledger?.rows ?? [], features, proof: suite.config.proof });
     const lost = verdict.rows.filter((row) => row.status === "proven" && row.counts === "broken").map(({ id }) => id);
-    const failsProvenRow = known.result.claims.some(({ ok, rows }) => !ok && rows.some((id) => lost.includes(id)));
-    if (knownDefects(features, verdict).length > 0 && !failsProvenRow) continue;
+    if (knownDefects(features, verdict.rows).length > 0) continue;
     if (isCurrent(known) && lost.length > 0) critical.push(describe(known, ` and broke the proof of ${someOf(lost)}`));
     else lesser.push(describe(known, isCurrent(known) ? "" : " before the last edit, and has not passed since"));
   }

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { knownDefectsBy } from "../ledger/gates.ts";
+import { knownDefects as findKnownDefects } from "../ledger/gates.ts";
 import { describeChanges } from "../model/inputs.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
@@ -43,9 +43,9 @@ export function demandsOn(
   asked: Omit<Demands, "knownDefects">,
 ): Demands {
   const knownDefects = new Set(
-    knownDefectsBy(
-      rows,
+    findKnownDefects(
       known.map(({ result }) => result),
+      rows,
     ),
   );
   return { knownDefects, repeat: asked.repeat, timeoutSec: asked.timeoutSec };

@@ -1,8 +1,7 @@
-import { type FeatureResult, isFailure } from "../model/result.ts";
+import { type Claim, type FeatureResult, isFailure } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
 import type { Verdict } from "../model/verdict.ts";
 import { someOf } from "../model/words.ts";
-import { computeVerdict } from "./verdict.ts";
 
 export type Threshold = { rows: number } | { percent: number };
 
@@ -38,24 +37,24 @@ export function missedGates(gates: Gates, verdict: Verdict, features: readonly F
   ].filter((miss) => miss !== undefined);
 }
 
-/** The failures that are no more than defects the ledger already knows. */
-export function knownDefects(features: readonly FeatureResult[], verdict: Verdict): FeatureResult[] {
-  const known = verdict.rows.filter((row) => row.status === "broken").flatMap((row) => row.claims);
-  const namesBrokenRow = new Set(known.map(({ feature, index }) => `${index} ${feature}`));
-  return features.filter(
-    (feature) =>
-      isFailure(feature) &&
-      feature.outcome !== "error" &&
-      feature.failedBefore === undefined &&
-      feature.fault === undefined &&
-      feature.claims.every((claim, index) => claim.ok || namesBrokenRow.has(`${index} ${feature.name}`)),
-  );
-}
-
-/** The same, by the ledger's rows alone. */
-export function knownDefectsBy(rows: readonly Row[], features: readonly FeatureResult[]): FeatureResult[] {
+/**
+ * The features that ended cleanly, and whose every failed claim is a known defect: all the rows that it names are
+ * `broken`, and it is marked `[known]` if any claim of its check is. Its feature's own row counts when it names no other.
+ */
+export function knownDefects(
+  features: readonly FeatureResult[],
+  rows: readonly Pick<Row, "id" | "source" | "status">[],
+): FeatureResult[] {
   const broken = rows.filter(({ status }) => status === "broken");
-  return knownDefects(features, computeVerdict({ rows: broken, features, proof: "drive" }));
+  const [ids, sources] = [new Set(broken.map(({ id }) => id)), new Set(broken.map(({ source }) => source))];
+  return features.filter((feature) => {
+    const { name, outcome, claims, fault, failedBefore, marksKnown } = feature;
+    if (!isFailure(feature) || outcome === "error" || fault !== undefined || failedBefore !== undefined) return false;
+    const needsMark = marksKnown || claims.some(({ known }) => known);
+    const isKnown = ({ known, rows: named }: Claim): boolean =>
+      (known || !needsMark) && (named.length > 0 ? named.every((id) => ids.has(id)) : sources.has(`feature:${name}`));
+    return claims.every((claim) => claim.ok || isKnown(claim));
+  });
 }
 
 function shortfall(word: string, threshold: Threshold | undefined, count: number, total: number): string | undefined {

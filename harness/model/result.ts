@@ -12,6 +12,8 @@ export interface Claim {
   text: string;
   /** The rows it names. It also bears on its feature's own `feature:` row. */
   rows: string[];
+  /** Its text ended in `[known]`: the check expects it to fail. */
+  known?: true;
   /** For a failed claim: what was expected and what was found. */
   detail?: string;
   /** Where it was made, as `file:line` from the config's folder. */
@@ -79,6 +81,8 @@ export interface FeatureResult {
   failedBefore?: string;
   /** Its inputs that changed while the run went on. So it proves nothing. */
   changedUnder?: string[];
+  /** Its check's source marks a claim `[known]`, which it may not have come to. */
+  marksKnown?: true;
   /** Under `--repeat`. */
   attempts?: { passed: number; of: number };
   session?: SessionRecord;

@@ -71,6 +71,8 @@ export interface Feature extends Header {
   /** The name of its kind of check. */
   kind: string;
   file: string;
+  /** Its source marks a claim `[known]`. */
+  marksKnown?: true;
   /** What a row's ref calls it, where that is not its name. */
   ref?: string;
   /** The folder inside `VERIFY_KEEP` that it makes for its evidence, if it makes one. */

@@ -1,10 +1,11 @@
 // The plain lines of a run: what a pipe gets, and what run.log holds.
 
 import type { Finding } from "../model/finding.ts";
+import { markedText } from "../model/known.ts";
 import { type FeatureResult, isFailure, type RunResult, tally } from "../model/result.ts";
 import type { Counts } from "../model/verdict.ts";
 import { oneLine, someOf } from "../model/words.ts";
-import { scriptRemarks } from "./summary.ts";
+import { heldThoughKnown, scriptRemarks } from "./summary.ts";
 
 const MOST_WARNINGS_SHOWN = 8;
 
@@ -35,7 +36,7 @@ export function featureLines(feature: FeatureResult): string[] {
     "",
     `=== ${name}`,
     ...feature.claims.flatMap((claim) => [
-      `${claim.ok ? "ok" : "not ok"} - ${oneLine(claim.text)}`,
+      `${claim.ok ? "ok" : "not ok"} - ${oneLine(markedText(claim))}`,
       ...commented(claim.detail),
       ...scriptRemarks({ ...claim, unobserved: [] }).map((remark) => `warn - ${oneLine(remark)}`),
     ]),
@@ -69,6 +70,7 @@ export function closingLines(result: RunResult, evidenceDir: string): string[] {
     ...remark("not run", result.notRun),
     ...remark("red on known defects, which --allow-broken lets pass", result.excused),
     ...mended.map((id) => `# ${id} is marked broken, and all its claims held`),
+    ...heldThoughKnown(result.features).map((claim) => `# marked [known], and it held: ${claim}`),
     ...remark("could now be recorded with `verify record`", isFinished ? recordable : []),
     ...result.missedGates.map(gateLine),
     ...countLines(result),

@@ -113,3 +113,10 @@ export function scriptRemarks({ unearned = [], unobserved = [] }: Claim): string
 export function scriptRemarksOf({ claims }: FeatureResult): string[] {
   return [...new Set(claims.flatMap(scriptRemarks))];
 }
+
+/** The claims that are marked `[known]` and held, each after its feature's name. */
+export function heldThoughKnown(features: readonly FeatureResult[]): string[] {
+  return features.flatMap(({ name, claims }) =>
+    claims.filter(({ ok, known }) => ok && known).map(({ text }) => `${name}: ${text}`),
+  );
+}

@@ -81,6 +81,7 @@ export async function attemptFeature(context: RunContext, feature: Feature, fold
     ...judgeCheck(withHealth(feature, attempt, log), log),
     grade: gradeOf(feature, context.sessions),
     claims: log.claims,
+    marksKnown: feature.marksKnown,
     check,
     ms: Math.round(performance.now() - began),
     warnings: log.warnings,

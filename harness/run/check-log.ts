@@ -1,5 +1,6 @@
 import type { CheckEvent } from "../model/check.ts";
 import { describeExit } from "../model/exit.ts";
+import { markedText, readMark } from "../model/known.ts";
 import { LIMITS, megabytes } from "../model/limits.ts";
 import type { LostAssertion } from "../model/lost.ts";
 import { placeOf } from "../model/lost.ts";
@@ -108,9 +109,11 @@ export class CheckLog {
       (_, index) => this.#commandsClaimed + index,
     );
     this.#commandsClaimed = this.commands.length;
+    const marked = readMark(text);
     const claim: Claim = {
       ok,
-      text: detach(excerpt(text, LIMITS.lineCharacters)),
+      ...marked,
+      text: detach(excerpt(marked.text, LIMITS.lineCharacters)),
       rows: [...new Set(rows.map(detach))],
     };
     if (detail) claim.detail = detail;
@@ -119,7 +122,7 @@ export class CheckLog {
     this.claims.push(claim);
     if (id) this.#byId.set(detach(id), claim);
     if (namesRows === false) this.untagged.add(claim);
-    const line = `${ok ? "ok" : "not ok"} - ${oneLine(claim.text)}${rows.length > 0 ? ` [rows: ${oneLine(rows.join(" "))}]` : ""}\n`;
+    const line = `${ok ? "ok" : "not ok"} - ${oneLine(markedText(claim))}${rows.length > 0 ? ` [rows: ${oneLine(rows.join(" "))}]` : ""}\n`;
     this.#claimsSize += line.length + (detail?.length ?? 0);
     this.#transcript.push(line, indent(detail ?? "", "    "));
   }

@@ -34,7 +34,7 @@ export function finishRun(
   scored: Omit<RunResult, "missedGates" | "excused">,
 ): FinishedRun {
   const { features, verdict } = scored;
-  const excused = allowBroken ? knownDefects(features, verdict).map(({ name }) => name) : [];
+  const excused = allowBroken ? knownDefects(features, verdict.rows).map(({ name }) => name) : [];
   const result: RunResult = { ...scored, missedGates: missedGates(gates, verdict, features), excused };
   const closing = closingLines(result, evidence.dir);
   evidence.writeRedacted("run.log", `${[...log, ...closing].join("\n")}\n`);

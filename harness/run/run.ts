@@ -6,7 +6,7 @@ import { Present } from "../history/present.ts";
 import { readStanding } from "../history/read-standing.ts";
 import { failureBehind, STEADY_REPEATS } from "../history/standing.ts";
 import { beginRun } from "../history/summary.ts";
-import { knownDefectsBy } from "../ledger/gates.ts";
+import { knownDefects } from "../ledger/gates.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { Refusal } from "../model/refusal.ts";
 import { type FeatureResult, isFailure, type RunResult } from "../model/result.ts";
@@ -96,7 +96,7 @@ async function runIn(temp: TempRoot, request: RunRequest): Promise<FinishedRun> 
   taken.forEach(show);
 
   const isExcused = (result: FeatureResult): boolean =>
-    Boolean(request.allowBroken) && knownDefectsBy(ledger.rows, [result]).length > 0;
+    Boolean(request.allowBroken) && knownDefects([result], ledger.rows).length > 0;
   const jobs = request.jobs ?? DEFAULT_JOBS;
   const driven = await runFeatures(jobs > 1 && due.length > jobs ? longestFirst(standing, due) : due, {
     ...request,

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join, relative } from "node:path";
+import { writesMark } from "../model/known.ts";
 import { Refusal, unknownName } from "../model/refusal.ts";
 import { NAME } from "../model/row.ts";
 import type { CheckKind, Feature, Suite } from "../model/suite.ts";
@@ -24,7 +25,14 @@ export function findChecks(folders: Folders, kinds: readonly CheckKind[]): Featu
   return kinds.flatMap((kind) =>
     namesIn(folders[kind.folder], kind.ending).map((name) => {
       const file = join(folders[kind.folder], name + kind.ending);
-      return { name, kind: kind.name, file, ...kind.readHeader(new TextDecoder().decode(readBytes(file))) };
+      const source = new TextDecoder().decode(readBytes(file));
+      return {
+        name,
+        kind: kind.name,
+        file,
+        ...kind.readHeader(source),
+        ...(writesMark(source) && { marksKnown: true }),
+      };
     }),
   );
 }

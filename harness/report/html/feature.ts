@@ -1,3 +1,4 @@
+import { markedText } from "../../model/known.ts";
 import { type Claim, type CommandRecord, type FeatureResult, isFailure } from "../../model/result.ts";
 import { plural } from "../../model/words.ts";
 import { duration, problemsOf, rerunCommand, scriptRemarks } from "../summary.ts";
@@ -73,7 +74,7 @@ function claimDetails(claim: Claim, index: number, feature: FeatureResult): Html
       ? html` <a href="#files-${name}">${kept.length} kept files</a>`
       : kept.map((file) => html` ${fileLink(name, file)}`);
   const isOpen = !claim.ok || scriptRemarks(claim).length > 0;
-  return html`<details class="claim" id="claim-${name}/${index + 1}"${isOpen && html` open`}><summary><span class="${claim.ok ? "held" : "failed"}">${claim.ok ? "ok" : "not ok"}</span> ${claim.text}</summary><div>${claimEvidence(claim, feature)}<p class="files">${
+  return html`<details class="claim" id="claim-${name}/${index + 1}"${isOpen && html` open`}><summary><span class="${claim.ok ? "held" : "failed"}">${claim.ok ? "ok" : "not ok"}</span> ${markedText(claim)}</summary><div>${claimEvidence(claim, feature)}<p class="files">${
     claim.rows.length > 0 && html`<span class="dim">Bears on</span>${claim.rows.map((id) => html` ${rowLink(id)}`)} `
   }<span class="dim">Evidence</span> ${fileLink(name, "transcript.txt")}${files}</p></div></details>`;
 }

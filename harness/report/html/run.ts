@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { isFailure, type RunResult } from "../../model/result.ts";
 import type { RowVerdict } from "../../model/verdict.ts";
 import { countLines } from "../plain.ts";
-import { describeCommit, duration, failuresFirst, headline, problemsOf } from "../summary.ts";
+import { describeCommit, duration, failuresFirst, headline, heldThoughKnown, problemsOf } from "../summary.ts";
 import { featureDetails } from "./feature.ts";
 import { ledgerPicture, ledgerTable, shareBar } from "./ledger.ts";
 import { type Content, type Html, html, rowLink, shortList, type Tone } from "./markup.ts";
@@ -80,7 +80,7 @@ function card<T>(tone: Tone, title: string, items: readonly T[], render: (item: 
   );
 }
 
-function about({ command, checkout, suite, platform, verdict }: RunResult): Html {
+function about({ features, command, checkout, suite, platform, verdict }: RunResult): Html {
   const facts: [string, string | undefined][] = [
     ["Checkout", checkout.root],
     ["Commit", checkout.commit],
@@ -89,6 +89,7 @@ function about({ command, checkout, suite, platform, verdict }: RunResult): Html
     ["Platform", platform],
     ["Made by", `verify ${command}`],
     ["Marked broken, and held", verdict.mended.join(", ")],
+    ["Marked [known], and held", heldThoughKnown(features).join("; ")],
     ["Could be recorded", verdict.recordable.join(", ")],
   ];
   const files = ["run.log", "result.json", "doctor.txt", "code.txt", "SHA256SUMS"];
