@@ -7,6 +7,7 @@ import { CONFIG_FILE } from "../model/paths.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { SuiteTemplate } from "../model/template.ts";
 import { plural, someOf } from "../model/words.ts";
+import { whyNoConfinement } from "../sandbox/confine.ts";
 import type { BuiltIn } from "../suite/load.ts";
 import { loadSuite } from "../suite/load.ts";
 
@@ -29,6 +30,8 @@ export async function startSuite(
     throw new Refusal(`${dir} is taken (${someOf(taken)}); name another folder: verify init DIR`);
 
   const config: ConfigFile = { suite, ...template.config(checkout) };
+  const unconfined = await whyNoConfinement();
+  if (!unconfined) config.confine = true;
   const writeConfig = (): void => writeFileSync(join(checkout, CONFIG_FILE), `${JSON.stringify(config, null, 2)}\n`);
   const madeFolder = mkdirSync(dir, { recursive: true });
   try {
@@ -48,6 +51,7 @@ export async function startSuite(
             `warn - this version lacks the source of ${plural(holes.gone.size, "row")}; once \`verify check\` is clean, drop "holes" from the config`,
           ]
         : []),
+      ...(unconfined ? [`warn - its checks will not be confined: ${unconfined}`] : []),
       ...template.notes(checkout, suite),
     ];
   } catch (error) {

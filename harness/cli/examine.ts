@@ -3,13 +3,13 @@ import { promptFindings } from "../guide/prompts.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Finding } from "../model/finding.ts";
 import { Refusal } from "../model/refusal.ts";
-import type { Suite } from "../model/suite.ts";
+import type { DoctorCheck, Suite } from "../model/suite.ts";
 import { doctorLines } from "../report/plain.ts";
 
 /** The doctor, with the checks of the floors above it. */
-export async function examineSuite(suite: Suite): Promise<Examination> {
+export async function examineSuite(suite: Suite, more: readonly DoctorCheck[] = []): Promise<Examination> {
   await completeHeadersOf(suite);
-  return examine(suite, [traceFindings, promptFindings]);
+  return examine(suite, [traceFindings, promptFindings, ...more]);
 }
 
 /** What keeps a sandbox from being made for this is among the doctor's own findings. */

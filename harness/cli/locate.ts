@@ -17,7 +17,14 @@ export const BUILT_IN: BuiltIn = { profiles: [firstmate], checkKinds: CHECK_KIND
 const EXAMPLE = `try the example: verify run --suite ${quote(join(PACKAGE_ROOT, "examples/logbook"))}`;
 
 /** Finds the suite and the checkout. After this, nothing depends on the working directory. */
-export async function locateSuite(where: Where): Promise<Suite> {
+export async function locateSuite(options: Where & { confine?: boolean }): Promise<Suite> {
+  const suite = await findSuite(options);
+  if (options.confine === undefined) return suite;
+  // --confine keeps what the config's long form allows.
+  return { ...suite, config: { ...suite.config, confine: options.confine && (suite.config.confine || true) } };
+}
+
+async function findSuite(where: Where): Promise<Suite> {
   const named = namedCheckout(where);
   const start = named ?? realpathSync(".");
   const own = where.suite === undefined ? nearestAbove(start, holdsSuite) : folder(where.suite, "--suite");

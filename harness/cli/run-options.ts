@@ -9,10 +9,17 @@ export interface DriveOptions {
   timeout?: number;
   rehearse?: boolean;
   maxTokens?: number;
+  confine?: boolean;
+}
+
+export function declareConfining(command: Command): Command {
+  return command
+    .option("--confine", "let a check write only in its own folders, and give it no network")
+    .option("--no-confine", "do not confine, whatever the config says");
 }
 
 export function declareDriving(command: Command): Command {
-  return command
+  return declareConfining(command)
     .option("-j, --jobs <n>", `how many features run side by side (default: ${DEFAULT_JOBS})`, wholeNumber(1))
     .option("--timeout <seconds>", "the deadline of each check, in place of its own", seconds)
     .option("--rehearse", "run sessions with the real agent program and a scripted model")

@@ -5,6 +5,7 @@ import { messageOf } from "../model/refusal.ts";
 import type { DoctorCheck, Suite } from "../model/suite.ts";
 import { plural, someOf } from "../model/words.ts";
 import { readCheckout } from "../suite/code.ts";
+import { confinementFindings } from "./confinement.ts";
 import { usesFindings } from "./inputs.ts";
 import { examineLedger } from "./ledger.ts";
 import { folderFindings, standInFindings, toolFindings, variableFindings } from "./machine.ts";
@@ -36,6 +37,7 @@ export async function examine(suite: Suite, more: readonly DoctorCheck[] = []): 
     folderFindings,
     variableFindings,
     usesFindings,
+    confinementFindings,
     ...(suite.profile.doctor ? [suite.profile.doctor] : []),
     ...more,
   ];

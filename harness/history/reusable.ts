@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { knownDefects as findKnownDefects } from "../ledger/gates.ts";
 import { describeChanges } from "../model/inputs.ts";
 import type { FeatureResult } from "../model/result.ts";
-import type { Row } from "../model/row.ts";
+import type { Present } from "./present.ts";
 import type { Known, Standing } from "./standing.ts";
 
 /** What a run asks of each feature, which a stored result has to have met. */
@@ -11,6 +11,7 @@ export interface Demands {
   knownDefects: ReadonlySet<FeatureResult>;
   repeat?: number;
   timeoutSec?: number;
+  confined: boolean;
 }
 
 /** Why a feature's latest result cannot stand in for a new one. When in doubt, there is a reason. */
@@ -23,7 +24,7 @@ export function whyNotEnough(standing: Standing, name: string, demands: Demands)
 
 export function whyResultNotEnough(
   { result, changes }: Known,
-  { knownDefects, repeat = 1, timeoutSec }: Demands,
+  { knownDefects, repeat = 1, timeoutSec, confined }: Demands,
 ): string | undefined {
   const { outcome, inputs, failedBefore, attempts } = result;
   if (!inputs) return "the evidence of its last run does not tell what it used";
@@ -32,15 +33,16 @@ export function whyResultNotEnough(
   if (outcome !== "passed" && !(outcome === "failed" && knownDefects.has(result)))
     return `it did not pass last time (${outcome})`;
   if ((attempts?.of ?? 1) < repeat) return `it has not passed ${repeat} times yet`;
+  if (Boolean(inputs.confined) !== confined) return `it ran ${confined ? "unconfined" : "confined"}`;
   // A longer deadline may be all that let it pass.
   const isSlower = timeoutSec === undefined ? inputs.timeoutSec !== undefined : result.ms > timeoutSec * 1000;
   return isSlower && inputs.timeoutSec !== timeoutSec ? "it ran under another --timeout" : undefined;
 }
 
 export function demandsOn(
-  rows: readonly Row[],
+  { rows, suite }: Present,
   known: readonly Known[],
-  asked: Omit<Demands, "knownDefects">,
+  asked: Pick<Demands, "repeat" | "timeoutSec">,
 ): Demands {
   const knownDefects = new Set(
     findKnownDefects(
@@ -48,7 +50,7 @@ export function demandsOn(
       rows,
     ),
   );
-  return { knownDefects, repeat: asked.repeat, timeoutSec: asked.timeoutSec };
+  return { knownDefects, repeat: asked.repeat, timeoutSec: asked.timeoutSec, confined: Boolean(suite.config.confine) };
 }
 
 export function latestOf({ results }: Standing): Known[] {

@@ -112,9 +112,14 @@ export function failureBehind(pass: FeatureResult, earlier: readonly Known[]): s
       isCurrent(known) &&
       ["failed", "flaky"].includes(known.result.outcome) &&
       known.result.grade === pass.grade &&
-      (known.result.failedBefore !== undefined || known.result.inputs?.timeoutSec === pass.inputs?.timeoutSec),
+      (known.result.failedBefore !== undefined || ranAlike(known.result, pass)),
   );
   return failure && (failure.result.failedBefore ?? failure.result.reused ?? basename(failure.run.dir));
+}
+
+/** A flag can be all that made one fail and the other pass. */
+function ranAlike({ inputs: one }: FeatureResult, { inputs: other }: FeatureResult): boolean {
+  return one?.timeoutSec === other?.timeoutSec && one?.confined === other?.confined;
 }
 
 /** A run knows of the failures before it began. One that ended while it went on is found here. */

@@ -22,6 +22,7 @@ export interface Config {
   proof: ProofGrade | Record<string, ProofGrade>;
   holes: "refuse" | "count";
   timeoutSec: number;
+  confine: boolean | { write?: string[]; network?: boolean };
   agent: AgentChoice;
   terminal: (typeof TERMINAL_NAMES)[number];
 }

@@ -18,6 +18,8 @@ export interface Inputs {
   rows: Record<string, string>;
   /** That of `--timeout`. */
   timeoutSec?: number;
+  /** Absent when it ran unconfined. */
+  confined?: true;
 }
 
 /** What a run's checks had around them. */

@@ -36,6 +36,8 @@ export interface SessionView {
   scratch: string;
   /** The folder whose files become evidence. */
   keep: string;
+  /** Then the session's /tmp is its own: only `run` sees it, and it goes with the session. */
+  isConfined?: boolean;
   /** The seeded project, and the commit that its origin started with. */
   project?: { name: string; origin: string; seed: string };
   /** The repository behind `{{remoteOrigin}}`. */

@@ -1,3 +1,5 @@
+import type { Confinement } from "./confinement.ts";
+
 /** Where a session's agents run. Every method rejects when the terminal does not answer: silence is never "no panes". */
 export interface Terminal {
   /** The command with which a person watches the session. */
@@ -29,6 +31,8 @@ export interface Pane {
 export interface TerminalOptions {
   /** The terminal's program, as an absolute path. */
   program: string;
+  /** How its server is launched, and so every pane. `prefix` goes before its command. */
+  server: { confinement?: Confinement; prefix: readonly string[] };
   /** The feature's name. */
   label: string;
   cwd: string;

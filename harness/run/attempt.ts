@@ -13,6 +13,8 @@ import type { SessionRecord } from "../model/session.ts";
 import type { Feature } from "../model/suite.ts";
 import { oneLine } from "../model/words.ts";
 import { isFull } from "../sandbox/disk.ts";
+import { refusedWrites } from "../sandbox/confine.ts";
+import type { Lane } from "../sandbox/lane.ts";
 import { stopLeftovers } from "../sandbox/leftovers.ts";
 import { unmetNeed } from "../sandbox/needs.ts";
 import type { PreparedCheckout } from "../sandbox/prepare.ts";
@@ -31,6 +33,8 @@ import type { WorkerPool } from "./worker-pool.ts";
 export interface RunContext {
   prepared: PreparedCheckout;
   workers: WorkerPool;
+  /** Given when checks are confined. */
+  lane?: Lane;
   evidence: RunFolder;
   rows: ReadonlyMap<string, Row>;
   rowIds: ReadonlySet<string>;
@@ -110,7 +114,7 @@ async function warnIfUnrecordable({ prepared, announce }: RunContext, { name }: 
 
 async function inSandbox(context: RunContext, feature: Feature, folder: string, log: CheckLog): Promise<Attempt> {
   const { prepared } = context;
-  const sandbox = makeSandbox(prepared);
+  const sandbox = makeSandbox(prepared, context.lane);
   installHook(sandbox.paths);
   const warn = (text: string): void => log.add({ type: "warning", text });
   const early = new AbortController();
@@ -146,6 +150,8 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
   for (const { pid, command, stopped } of await stopLeftovers({ ...sandbox.ownership, sessions: log.sessions })) {
     warn(`left running, and ${stopped ? "stopped" : "could not be stopped"}: ${command} (pid ${pid})`);
   }
+  const thrown = attempt.ending.kind === "faulted" ? attempt.ending.reason : "";
+  if (context.lane) refusedWrites(`${log.transcript()}\n ${thrown}`).forEach(warn);
   for (const step of sandbox.afterwards) await step();
   const usage = context.observer.usageOf({
     feature,

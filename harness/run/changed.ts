@@ -30,7 +30,7 @@ export async function affectedByChange(
     survey,
     (path) => isAmong(apart, path),
   );
-  const demands = demandsOn(present.rows, latestOf(standing), {});
+  const demands = demandsOn(present, latestOf(standing), {});
 
   const whyRun = ({ name, reuse }: Feature): string | undefined => {
     const result = standing.results.get(name)?.[0]?.result;

@@ -1,5 +1,6 @@
 import type { FromWorker, ToWorker } from "../model/check.ts";
 import type { Feature, Suite } from "../model/suite.ts";
+import { openLane } from "../sandbox/lane.ts";
 import { prepareCheckout } from "../sandbox/prepare.ts";
 import { after, deferred } from "../sandbox/process.ts";
 import { makeSandbox } from "../sandbox/sandbox.ts";
@@ -12,14 +13,16 @@ const LOAD_TIMEOUT_SEC = 30;
 export function completeHeaders(suite: Suite, features: readonly Feature[]): Promise<void> {
   return withTempRoot(async (temp) => {
     const prepared = prepareCheckout(suite, temp);
+    const lane = openLane(prepared);
     const workers = new WorkerPool(temp);
     try {
       for (const feature of features) {
-        const worker = workers.take({ fresh: false });
+        const { paths } = makeSandbox(prepared, lane);
+        const worker = workers.take({ fresh: false, lane });
         const answer = deferred<FromWorker | undefined>();
         const timer = after(LOAD_TIMEOUT_SEC, () => answer.resolve(undefined));
         worker.listener = { message: answer.resolve, output: () => {}, exit: () => answer.resolve(undefined) };
-        const order: ToWorker = { type: "describe", file: feature.file, paths: makeSandbox(prepared).paths };
+        const order: ToWorker = { type: "describe", file: feature.file, paths };
         worker.process.child?.send(order, () => {});
         const message = await answer.promise;
         clearTimeout(timer);

@@ -60,6 +60,7 @@ export class InputsRecorder {
       names: usage?.names ?? [],
       rows: Object.fromEntries([...rows].map((row) => [row.id, hashRow(row)])),
       timeoutSec: this.timeoutSec,
+      confined: this.present.suite.config.confine ? true : undefined,
     };
   };
 

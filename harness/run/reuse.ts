@@ -33,13 +33,13 @@ export function planReuse(
   standing: Standing,
   features: readonly Feature[],
   { baseline, bystanders }: ReuseRequest,
-  asked: Omit<Demands, "knownDefects"> & { allowBroken?: boolean; outputs: readonly string[] },
+  asked: Pick<Demands, "repeat" | "timeoutSec"> & { allowBroken?: boolean; outputs: readonly string[] },
 ): ReusePlan {
   const changesOf = baseline && present.changesSince(baseline, asked.outputs);
   const theirs = new Map<string, Known>();
   for (const result of changesOf ? baseline.result.features : [])
     theirs.set(result.name, { result, run: baseline as StoredRun, changes: changesOf?.(result) ?? [] });
-  const demands = demandsOn(present.rows, [...latestOf(standing), ...theirs.values()], asked);
+  const demands = demandsOn(present, [...latestOf(standing), ...theirs.values()], asked);
   const hidden = new Set(standing.leftOut.flatMap(({ hides }) => hides));
 
   const choose = ({ name, grade, reuse }: Feature): Known | string => {

@@ -4,6 +4,7 @@ import { TRANSCRIPT_FILE } from "../evidence/keep.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
 import type { Feature } from "../model/suite.ts";
+import { openLane } from "../sandbox/lane.ts";
 import { suiteHasProgram } from "../sandbox/needs.ts";
 import { attemptFeature, type RunContext } from "./attempt.ts";
 import { combineAttempts } from "./outcome.ts";
@@ -12,7 +13,7 @@ import { WorkerPool } from "./worker-pool.ts";
 /** Checks spend much of their time waiting, so a small machine still runs a few at once. */
 export const DEFAULT_JOBS: number = Math.min(Math.max(availableParallelism(), 4), 16);
 
-export interface Schedule extends Omit<RunContext, "workers" | "rows" | "rowIds" | "hasProgram"> {
+export interface Schedule extends Omit<RunContext, "workers" | "lane" | "rows" | "rowIds" | "hasProgram"> {
   rows: readonly Row[];
   jobs?: number;
   repeat?: number;
@@ -42,11 +43,13 @@ export async function runFeatures(features: readonly Feature[], schedule: Schedu
   setMaxListeners(0, signal);
 
   const work = async (): Promise<void> => {
+    const lane = openLane(prepared);
     for (const feature of waiting) {
       if (isStopped || signal.aborted) return;
       schedule.onStart?.(feature);
+      const isRealSession = feature.grade === "session" && schedule.sessions.mode === "real";
       const result = await runFeature(
-        context,
+        { ...context, lane: lane && isRealSession ? { ...lane, network: true } : lane },
         feature,
         `${schedule.prefix ?? ""}${feature.name}`,
         schedule.repeat ?? 1,

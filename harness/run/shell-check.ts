@@ -45,6 +45,7 @@ export async function runShellCheck(job: Job): Promise<Ending> {
     argv: [bash, ...(text.length === saved.length ? [feature.file] : cleanCopy(scripts, text, paths.dir))],
     cwd: paths.home,
     env: guardedEnvironment(paths, scripts, suite),
+    confinement: job.sandbox.confinement,
     timeoutSec: job.timeoutSec,
     signal: job.signal,
     // With `exec > >(tee log)`, the last claims come after bash has gone.
@@ -62,7 +63,8 @@ export async function runShellCheck(job: Job): Promise<Ending> {
   }));
   const exit = await running.exit;
   reader.end();
-  if (running.child?.pid) emit({ type: "lingering", session: running.child.pid });
+  const pid = running.pid();
+  if (pid) emit({ type: "lingering", session: pid });
   if (output.trouble) return { kind: "environment", reason: output.trouble };
 
   const isHeldOpen = running.wasHeldOpen();

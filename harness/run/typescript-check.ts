@@ -13,8 +13,7 @@ type Done = Extract<FromWorker, { type: "done" }>;
 /** With `answer`, the check holds a session: it gets a process of its own, and its requests go to `answer`. */
 export async function runTypeScriptCheck(job: Job, answer?: (request: unknown) => Promise<unknown>): Promise<Ending> {
   const { sandbox, workers, timeoutSec } = job;
-  const worker = workers.take({ fresh: answer !== undefined });
-  const pid = worker.process.child?.pid;
+  const worker = workers.take({ fresh: answer !== undefined, lane: sandbox.confinement });
   const send = (message: ToWorker): void => void worker.process.child?.send(message, () => {});
   const done = deferred<Done | undefined>();
   // What it prints is no claim, but a printed failure still counts.
@@ -65,6 +64,7 @@ export async function runTypeScriptCheck(job: Job, answer?: (request: unknown) =
   job.signal.removeEventListener("abort", interrupt);
   worker.process.drain();
   reader.end();
+  const pid = worker.process.pid();
   if (pid) job.emit({ type: "lingering", session: pid });
   sandbox.ownership.isHarness = (info) => info.pid === pid || (info.session === pid && isCompiler(info));
   // Not before the leftovers are stopped: the next check's children would share the worker's session.

@@ -3,12 +3,15 @@ import { join } from "node:path";
 import type { FromWorker } from "../model/check.ts";
 import { PACKAGE_ROOT } from "../model/package.ts";
 import { freshFolder } from "../sandbox/folders.ts";
+import type { Lane } from "../sandbox/lane.ts";
 import { MARK_VARIABLE } from "../sandbox/leftovers.ts";
-import { launch, type Running, sendSignal } from "../sandbox/process.ts";
+import { launch, type Running } from "../sandbox/process.ts";
 import type { TempRoot } from "../sandbox/temp-root.ts";
 
 export interface Worker {
   process: Running;
+  /** A confined worker can serve only the lane that it was started in. */
+  lane?: Lane;
   /** Whoever is using the worker now. */
   listener?: { message(message: FromWorker): void; output(data: Buffer): void; exit(): void };
 }
@@ -20,10 +23,9 @@ export class WorkerPool {
 
   constructor(private readonly temp: TempRoot) {}
 
-  take({ fresh }: { fresh: boolean }): Worker {
-    const worker = fresh ? undefined : this.#idle.pop();
-    if (!worker) return this.#start();
-    return this.#alive.has(worker) ? worker : this.take({ fresh });
+  take({ fresh, lane }: { fresh: boolean; lane: Lane | undefined }): Worker {
+    const at = fresh ? -1 : this.#idle.findLastIndex((idle) => idle.lane === lane && this.#alive.has(idle));
+    return (at >= 0 && this.#idle.splice(at, 1)[0]) || this.#start(lane);
   }
 
   giveBack(worker: Worker): void {
@@ -33,8 +35,7 @@ export class WorkerPool {
 
   async discard(worker: Worker): Promise<void> {
     worker.listener = undefined;
-    const pid = worker.process.child?.pid;
-    if (pid && this.#alive.has(worker)) sendSignal(-pid, "SIGKILL");
+    worker.process.kill();
     await worker.process.exit;
   }
 
@@ -42,16 +43,17 @@ export class WorkerPool {
     await Promise.all([...this.#alive].map((worker) => this.discard(worker)));
   }
 
-  #start(): Worker {
+  #start(lane: Lane | undefined): Worker {
     const running = launch({
       argv: [process.execPath, "--enable-source-maps", "--no-deprecation", join(PACKAGE_ROOT, "dist/worker.js")],
-      cwd: freshFolder(this.temp.dir, "worker"),
+      cwd: freshFolder((lane ?? this.temp).dir, "worker"),
+      confinement: lane,
       // The caller's temp folder is for tsx's cache. Each check then gets an environment of its own.
       env: { TMPDIR: tmpdir(), [MARK_VARIABLE]: `${this.temp.mark}worker.` },
       ipc: true,
       onStdout: (data) => worker.listener?.output(data),
     });
-    const worker: Worker = { process: running };
+    const worker: Worker = { process: running, lane };
     this.#alive.add(worker);
     running.child?.on("message", (message: FromWorker) => worker.listener?.message(message));
     void running.exit.then(() => {

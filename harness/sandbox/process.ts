@@ -1,6 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import type { Confinement } from "../model/confinement.ts";
 import type { Exit } from "../model/exit.ts";
 import { codeOf, messageOf } from "../model/refusal.ts";
+import { type Wrapped, wrap } from "./bubblewrap.ts";
 import { Capture } from "./capture.ts";
 import { closeWriteEnd, openPipe } from "./pipe.ts";
 
@@ -21,10 +23,13 @@ export interface Launch {
   hearsOut?: boolean;
   /** Opens a message channel to a Node child. */
   ipc?: boolean;
+  confinement?: Confinement;
 }
 
 export interface Running {
   child: ChildProcess | undefined;
+  /** The id of the program, and of its session. Of a confined one it is known only once it has started. */
+  pid(): number | undefined;
   /** Settles when the process itself has ended, whoever still holds its output. Never rejects. */
   exit: Promise<Exit>;
   /** Hands over the output that is waiting. */
@@ -33,6 +38,8 @@ export interface Running {
   wasHeldOpen(): boolean;
   /** TERM to its process group, and KILL if that is ignored. */
   stop(cause?: Exit): void;
+  /** KILL to its process group. */
+  kill(): void;
 }
 
 export const GRACE_MS = 1000;
@@ -46,25 +53,36 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export function launch(spec: Launch): Running {
   let quiet: NodeJS.Timeout | undefined;
   let wasHeldOpen = false;
-  const stdout = openPipe((data) => {
+  let wrapped: Wrapped | undefined;
+  const overheard = (listener: Launch["onStdout"]) => (data: Buffer) => {
     quiet?.refresh();
-    spec.onStdout(data);
-  });
-  const stderr = spec.onStderr ? openPipe(spec.onStderr) : stdout;
+    wrapped?.hear(data);
+    listener(data);
+  };
+  const stdout = openPipe(overheard(spec.onStdout));
+  const stderr = spec.onStderr ? openPipe(overheard(spec.onStderr)) : stdout;
   const pipes = [...new Set([stdout, stderr])];
-  const [program = "", ...args] = spec.argv;
+  let [program = "", ...args] = spec.argv;
   const { promise: exit, resolve } = deferred<Exit>();
   const timers: NodeJS.Timeout[] = [];
   let child: ChildProcess | undefined;
   let cause: Exit | undefined;
   let ended = false;
 
+  const pid = (): number | undefined => (wrapped ? wrapped.pid() : child?.pid);
+  const signalGroup = (signal: NodeJS.Signals): void => {
+    // Until a confined program leads a group, it is in bubblewrap's. It may move between two tries.
+    for (const leader of [pid, () => child?.pid, pid]) {
+      const group = leader();
+      if (group !== undefined && sendSignal(-group, signal) && group === pid()) return;
+    }
+  };
+  const kill = (): void => (ended ? undefined : signalGroup("SIGKILL"));
   const stop = (why: Exit = { kind: "stopped" }): void => {
     if (ended || cause || child?.pid === undefined) return;
     cause = why;
-    const group = -child.pid;
-    sendSignal(group, "SIGTERM");
-    timers.push(setTimeout(() => sendSignal(group, "SIGKILL"), GRACE_MS));
+    signalGroup("SIGTERM");
+    timers.push(setTimeout(kill, GRACE_MS));
   };
   const abort = (): void => stop();
   const end = (how: Exit): void => {
@@ -72,7 +90,8 @@ export function launch(spec: Launch): Running {
     quiet = undefined;
     spec.signal?.removeEventListener("abort", abort);
     for (const pipe of pipes) pipe.finish();
-    resolve(cause ?? how);
+    const own = wrapped?.close(how) ?? how;
+    resolve(cause ?? own);
   };
   const notStarted = (error: unknown): void => {
     const reasons: Record<string, string> = { ENOENT: "not found", EACCES: "not executable" };
@@ -80,11 +99,20 @@ export function launch(spec: Launch): Running {
   };
 
   try {
+    const channel = spec.ipc ? ["ipc" as const] : [];
+    wrapped = spec.confinement && wrap(spec.confinement, spec.argv, spec.cwd, 3 + channel.length);
+    if (wrapped) [program = "", ...args] = wrapped.argv;
     child = spawn(program, args, {
       cwd: spec.cwd,
       env: spec.env,
       detached: true,
-      stdio: [spec.stdin ?? "ignore", stdout.writeFd, stderr.writeFd, ...(spec.ipc ? ["ipc" as const] : [])],
+      stdio: [
+        spec.stdin ?? "ignore",
+        stdout.writeFd,
+        stderr.writeFd,
+        ...channel,
+        ...(wrapped ? [wrapped.reportFd] : []),
+      ],
     });
     child.on("error", (error) => child?.pid === undefined && notStarted(error));
     child.on("exit", (status, signal) => {
@@ -113,7 +141,7 @@ export function launch(spec: Launch): Running {
   const drain = (): void => {
     for (const pipe of pipes) pipe.drain();
   };
-  return { child, exit, stop, drain, wasHeldOpen: () => wasHeldOpen };
+  return { child, pid, exit, stop, kill, drain, wasHeldOpen: () => wasHeldOpen };
 }
 
 /** Runs a process to its end and collects both streams as one text. */

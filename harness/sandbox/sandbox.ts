@@ -6,6 +6,7 @@ import { copyTree } from "../model/copy-tree.ts";
 import type { Suite } from "../model/suite.ts";
 import { buildEnvironment } from "./environment.ts";
 import { removeTree } from "./folders.ts";
+import { emptyTmp, type Lane } from "./lane.ts";
 import { MARK_VARIABLE, type Ownership } from "./leftovers.ts";
 import type { PreparedCheckout } from "./prepare.ts";
 import { currentPids } from "./process-table.ts";
@@ -13,6 +14,8 @@ import { currentPids } from "./process-table.ts";
 export interface Sandbox {
   paths: SandboxPaths;
   ownership: Ownership;
+  /** Every process of the check is to be launched with it. */
+  confinement?: Lane;
   /** What has to wait until the check's processes are stopped. */
   afterwards: (() => unknown)[];
   remove(): void;
@@ -21,11 +24,12 @@ export interface Sandbox {
 const GIT_CONFIG = "[init]\n\tdefaultBranch = main\n[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n";
 let sandboxesMade = 0;
 
-export function makeSandbox(prepared: PreparedCheckout): Sandbox {
+export function makeSandbox(prepared: PreparedCheckout, lane?: Lane): Sandbox {
   const { suite, temp } = prepared;
   const id = String(++sandboxesMade);
-  const dir = join(temp.dir, id);
-  const sockets = join(temp.sockets, id);
+  const dir = join((lane ?? temp).dir, id);
+  const sockets = join((lane ?? temp).sockets, id);
+  if (lane) emptyTmp(lane);
   const folders = { home: `${dir}/home`, userHome: `${dir}/user`, tmp: `${dir}/tmp`, keep: `${dir}/keep` };
   // tmux falls back to the user's own socket folder when TMUX_TMPDIR does not exist.
   for (const folder of new Set([dir, sockets, ...Object.values(folders)])) mkdirSync(folder, { mode: 0o700 });
@@ -45,6 +49,7 @@ export function makeSandbox(prepared: PreparedCheckout): Sandbox {
   return {
     paths: { ...paths, env },
     ownership: { mark, dir, older: currentPids() },
+    confinement: lane,
     afterwards: [],
     remove: () => new Set([dir, sockets]).forEach(removeTree),
   };

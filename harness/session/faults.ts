@@ -4,6 +4,7 @@ import { Refusal, unknownName } from "../model/refusal.ts";
 import { hasRecordedEvidence, type Row } from "../model/row.ts";
 import type { SessionView } from "../model/session.ts";
 import type { Feature, Suite } from "../model/suite.ts";
+import { openLane } from "../sandbox/lane.ts";
 import type { PreparedCheckout } from "../sandbox/prepare.ts";
 import { makeSandbox } from "../sandbox/sandbox.ts";
 import { readText } from "../suite/text.ts";
@@ -62,11 +63,11 @@ export async function freshHomeFaults(prepared: PreparedCheckout, features: read
   const rules = await rulesOf(suite);
   const traces = features.filter(({ kind }) => kind === "trace");
   if (traces.length === 0) return [];
-  const sandbox = makeSandbox(prepared);
+  const sandbox = makeSandbox(prepared, openLane(prepared));
   try {
     const { paths } = sandbox;
     const root = rules.profile.cloneIsHome ? await cloneProduct(suite, paths, rules.profile) : suite.checkout;
-    const view = viewOf(paths, root, paths.env);
+    const view = viewOf(paths, root, paths.env, sandbox.confinement);
     const faults: string[] = [];
     for (const feature of traces) {
       const steps = unlessRefused(() => readPlan(suite, feature, rules))?.steps ?? [];

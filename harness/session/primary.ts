@@ -45,7 +45,7 @@ export class Primary {
   constructor(
     private readonly agent: Agent,
     private readonly terminal: Terminal,
-    private readonly paths: { dir: string; root: string; bash: string },
+    private readonly paths: { dir: string; root: string; bash: string; isConfined?: boolean },
     /** Throws when the session must stop. */
     private readonly guard: () => void,
   ) {}
@@ -132,7 +132,9 @@ export class Primary {
   async type(message: string): Promise<void> {
     const before = { prompts: this.agent.journal?.prompts().length ?? 0, screen: this.screen };
     this.#unreceived = undefined;
-    const tty = readIfThere(this.#file("tty"))?.trim() ?? "";
+    // A confined session has a /dev of its own, in which the same name is another terminal.
+    const root = this.paths.isConfined ? `/proc/${this.#process?.pid}/root` : "";
+    const tty = root + (readIfThere(this.#file("tty"))?.trim() ?? "");
     const text = this.agent.journal ? message : await fitToTerminal(message, this.paths.bash, tty);
     await this.#submit(this.agent.pastes(text));
     if (this.#process) this.#process.typed = { message, at: performance.now() };

@@ -116,7 +116,12 @@ function openSession(request: SessionRequest, setup: SessionSetup): OpenSession 
     if (input + output > maxTokens)
       throw new EnvironmentFault(`stopped at ${input + output} tokens, over --max-tokens ${maxTokens}`);
   };
-  const primary = new Primary(agent, terminal, { dir, root: view.root, bash: prepared.bash }, guard);
+  const primary = new Primary(
+    agent,
+    terminal,
+    { dir, root: view.root, bash: prepared.bash, isConfined: view.isConfined },
+    guard,
+  );
   view.primary = () => ({ activity: primary.activity, messages: primary.messages, isFresh: primary.isFresh });
   const recorder = new Recorder(view, terminal, profile, profile.recordFolders ?? prepared.suite.config.home.dirs);
   return { view, values, primary, recorder, journal: agent.journal, emit, guard };

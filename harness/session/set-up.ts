@@ -8,13 +8,16 @@ import type { HealthCheck, SessionProfile, SessionView } from "../model/session.
 import type { Terminal } from "../model/terminal.ts";
 import { buildTree } from "../sandbox/build.ts";
 import { freshFolder } from "../sandbox/folders.ts";
+import { widen } from "../sandbox/lane.ts";
 import { stopLeftovers } from "../sandbox/leftovers.ts";
+import { pathsAmong } from "../sandbox/needed-paths.ts";
 import type { PreparedCheckout } from "../sandbox/prepare.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Agent } from "./agents/agent.ts";
 import { agentNameOf, findAgent, setUpAgent } from "./agents/choose.ts";
 import { codeUnchanged } from "./health.ts";
 import { leaseRemote } from "./lease.ts";
+import { openRelay } from "./rehearsal/relay.ts";
 import type { Script } from "./rehearsal/script.ts";
 import { type ScriptedModel, serveScript } from "./rehearsal/server.ts";
 import { EnvironmentFault } from "./stops.ts";
@@ -76,17 +79,24 @@ export async function setUpSession(request: SessionRequest, undo: (() => unknown
         request.emit({ type: "warning", text: `left running, and could not be stopped: ${command} (pid ${pid})` });
   });
   const env = paneEnvironment(prepared, paths, root, script);
-  const view = viewOf(paths, root, env, request.signal);
+  const program = findAgent(suite, root);
+  const terminalProgram = findRealProgram(suite, suite.config.terminal) ?? suite.config.terminal;
+  const terminalDir = freshFolder(prepared.temp.sockets, "t");
+  const needed = [...pathsAmong(env), program ?? "", terminalProgram];
+  const confinement = sandbox.confinement && widen(sandbox.confinement, needed, [terminalDir]);
+  const view = viewOf(paths, root, env, confinement, request.signal);
   const values = await seed(request, view, undo);
 
   const log = (line: string): void =>
     appendFileSync(join(paths.keep, "model.log"), `${line.replaceAll("\n", "\n    ")}\n`);
   const model = script && (await serveScript(script.turns, values, log));
   if (model) undo.push(model.close);
+  const isCutOff = model && confinement && !confinement.network;
+  const relay = isCutOff ? await openRelay(model.url, freshFolder(prepared.temp.sockets, "m")) : undefined;
+  if (relay) undo.push(relay.close);
   for (const name of script ? ["a scripted model", ...Object.keys(script.standIns)] : [])
     request.emit({ type: "stand-in", name });
 
-  const program = findAgent(suite, root);
   if (!program)
     throw new EnvironmentFault(`the clone has no ${agentNameOf(suite)}; is it ignored by git, and not built?`);
   const home = realpathSync(paths.home);
@@ -102,11 +112,12 @@ export async function setUpSession(request: SessionRequest, undo: (() => unknown
   });
   request.redactor.addLogin(agent.secrets);
   const terminal = await openTerminal(suite.config.terminal, {
-    program: findRealProgram(suite, suite.config.terminal) ?? suite.config.terminal,
+    program: terminalProgram,
+    server: { confinement, prefix: relay?.prefix ?? [] },
     label: request.feature,
     cwd: root,
     env: agent.env,
-    dir: freshFolder(prepared.temp.sockets, "t"),
+    dir: terminalDir,
     agentNames: [agentNameOf(suite), ...(profile.workerPrograms ?? [])],
   });
   undo.push(() => terminal.close().catch(() => {}));

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { makePrivateCopy } from "../git/copy.ts";
 import type { SandboxPaths } from "../model/check.ts";
+import type { Confinement } from "../model/confinement.ts";
 import type { SessionProfile, SessionView } from "../model/session.ts";
 import type { Suite } from "../model/suite.ts";
 import { removeTree } from "../sandbox/folders.ts";
@@ -34,6 +35,7 @@ export function viewOf(
   paths: SandboxPaths,
   root: string,
   env: Record<string, string>,
+  confinement: Confinement | undefined,
   signal?: AbortSignal,
 ): SessionView {
   const scratch = join(paths.dir, "probes");
@@ -45,9 +47,11 @@ export function viewOf(
     root,
     scratch,
     keep: paths.keep,
+    isConfined: confinement !== undefined,
     terminal: { panes: async () => [], holdsAgent: async () => false },
     primary: () => ({ activity: "starting", messages: 0, isFresh: true }),
-    run: (argv, cwd = paths.home) => runToEnd({ argv, cwd, env: probeEnv, timeoutSec: PROBE_TIMEOUT_SEC, signal }),
+    run: (argv, cwd = paths.home) =>
+      runToEnd({ argv, cwd, env: probeEnv, timeoutSec: PROBE_TIMEOUT_SEC, signal, confinement }),
   };
 }
 

@@ -32,6 +32,9 @@ export const configSchema = z.partial(
     }),
     holes: z.enum(["refuse", "count"]),
     timeoutSec: z.number().check(z.positive()),
+    confine: z.union([z.boolean(), z.partial(z.strictObject({ write: texts, network: z.boolean() }))], {
+      error: 'true, false or { "write": [...], "network": true }',
+    }),
     agent: z.union([z.enum(AGENT_NAMES), z.strictObject({ command: argv, ready: text })], {
       error: `"${AGENT_NAMES.join('", "')}" or { "command": [...], "ready": "..." }`,
     }),
@@ -55,6 +58,7 @@ export function withDefaults(own: ConfigFile, profile: ConfigFile = {}): Config 
     proof: "drive",
     holes: "refuse",
     timeoutSec: 300,
+    confine: false,
     agent: "claude",
     terminal: "tmux",
     ...profile,

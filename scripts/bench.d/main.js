@@ -87,11 +87,24 @@ function withLargeLedgers() {
   }
 }
 
+function withConfinement() {
+  const count = Math.max(...numbers(options.checks));
+  console.log("");
+  for (const name of ["verify, shell", "verify, TypeScript"]) {
+    const free = prepare(RUNNERS[name], count, 1);
+    time(free);
+    const [without, within] = race([free, { ...free, argv: [...free.argv, "--confine"] }], Number(options.rounds));
+    const added = (without.ms * (within.ratio - 1)) / count;
+    console.log(`${name}: confinement adds ${added.toFixed(1)} ms a check, over ${count} checks in one job`);
+  }
+}
+
 console.log(`${cpus().length} x ${cpus()[0]?.model}, ${process.platform}, Node ${process.versions.node}`);
 const PARTS = {
   start: againstEmptyNode,
   ledgers: withLargeLedgers,
   peers: againstPeers,
+  confine: withConfinement,
   features: withManyFeatures,
   runs: withManyRuns,
   firstmate: reuseOnFirstmate,

@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
+import { confining } from "../support/needs.ts";
 import { workspace } from "../support/verify.ts";
+
+const CONFINE = confining().skip ? {} : { confine: true };
 
 t.test("from nothing to a first proven row, by the README that init writes", async (t) => {
   const product = workspace(t, {
@@ -10,7 +13,7 @@ t.test("from nothing to a first proven row, by the README that init writes", asy
     "README.md": '# Notes\n\n## Features\n\n- **Fast**\tand "small"\n',
   });
   t.equal((await product.verify("init")).status, 0);
-  t.same(JSON.parse(product.read("verify.config.json")), { suite: "verify", home: { env: "ADD_HOME" } });
+  t.same(JSON.parse(product.read("verify.config.json")), { suite: "verify", home: { env: "ADD_HOME" }, ...CONFINE });
   t.equal((await product.verify("doctor")).status, 0);
   t.match(await product.verify("init"), { status: 2, stderr: /has a suite already/ });
 
@@ -32,11 +35,13 @@ t.test("it finds the commands of a Node and of a Rust product", async (t) => {
     return JSON.parse(product.read("verify.config.json"));
   };
   t.same(await configFor({ "package.json": { name: "@us/tool", bin: "dist/cli.js", scripts: { build: "tsc" } } }), {
+    ...CONFINE,
     suite: "checks",
     build: "npm run build",
     commands: { tool: ["node", "dist/cli.js"] },
   });
   t.same(await configFor({ "Cargo.toml": '[package]\nname = "tool"\n', "src/main.rs": "" }), {
+    ...CONFINE,
     suite: "checks",
     build: "cargo build",
     commands: { tool: ["target/debug/tool"] },

@@ -1,4 +1,5 @@
 // A machine may have only Node, bash and git. A test that needs more skips, and names what is missing.
+import { spawnSync } from "node:child_process";
 import which from "which";
 
 /** Options for a test that starts these programs. */
@@ -13,4 +14,10 @@ export function fileNeeds(t, ...programs) {
   if (!skip) return;
   t.plan(0, skip);
   process.exit(0);
+}
+
+/** Options for a test that confines. Many machines have bubblewrap and forbid it its namespaces. */
+export function confining() {
+  const works = spawnSync("bwrap", ["--ro-bind", "/", "/", "--dev", "/dev", "--unshare-net", "true"]).status === 0;
+  return { skip: !works && "bwrap is not on PATH, or may not make namespaces" };
 }

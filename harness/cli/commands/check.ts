@@ -13,13 +13,14 @@ import { traceFindings } from "../examine.ts";
 import { catchInterrupts, interruptStatus } from "../interrupt.ts";
 import { locateSuite } from "../locate.ts";
 import { printJson, printLines } from "../output.ts";
+import { declareConfining } from "../run-options.ts";
 
 export default defineCommand<{ fix?: boolean; ref?: string; json?: boolean }>({
   about: `Holds the ledger to the product, both ways, and reads every trace and shell check. It prints a "not ok" line for each hole or fault.
 With --fix it first adds an unproven row for each source that has none. It never removes a row.`,
   exits: { 0: "there is no hole and no fault", 1: "there is" },
   declare: (command) =>
-    command
+    declareConfining(command)
       .option("--fix", "add an unproven row for each source without one; needs --ref")
       .option("--ref <ref>", "who owns the new rows: an issue, or a heading in the suite")
       .option("--json", "print the findings as JSON"),

@@ -41,6 +41,8 @@ function records({ home }: SessionView): string {
 function close(view: SessionView): void {
   const { taskIds, taskFolders, startedAt } = memoryOf(view);
   writeFileSync(join(view.keep, "task-ids.txt"), [...taskIds].map((id) => `${id}\n`).join(""));
+  // A folder of that name in the machine's /tmp is then not this session's.
+  if (view.isConfined) return;
   for (const folder of taskFolders) {
     const stat = lstatSync(folder, { throwIfNoEntry: false });
     if (stat?.isDirectory() && stat.uid === process.getuid?.() && stat.birthtimeMs >= startedAt) removeTree(folder);

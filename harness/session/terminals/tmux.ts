@@ -12,19 +12,20 @@ const CALL_TIMEOUT_SEC = 30;
 const PASTE_FILE = "paste";
 
 /** Starts a tmux server of our own. Every call names its socket, so no other server is ever reached. */
-export async function openTmux({ program, cwd, env, dir, agentNames }: TerminalOptions): Promise<Terminal> {
+export async function openTmux({ program, cwd, env, dir, agentNames, server }: TerminalOptions): Promise<Terminal> {
   const socket = join(dir, "s");
   // tmux expands formats in the paths it is given, so folders reach it as the client's own.
-  const tmuxIn = async (folder: string, ...args: string[]): Promise<string> => {
-    const argv = [program, "-u", "-S", socket, "-f", "/dev/null", ...args];
-    const { exit, output } = await runToEnd({ argv, cwd: folder, env, timeoutSec: CALL_TIMEOUT_SEC });
+  const tmuxIn = async (folder: string, { prefix, confinement }: typeof server, ...args: string[]): Promise<string> => {
+    const argv = [...prefix, program, "-u", "-S", socket, "-f", "/dev/null", ...args];
+    const { exit, output } = await runToEnd({ argv, cwd: folder, env, confinement, timeoutSec: CALL_TIMEOUT_SEC });
     if (!succeeded(exit)) throw new Error(`tmux ${args[0]} failed (${describeExit(exit)}): ${output.trim()}`);
     return output;
   };
-  const tmux = (...args: string[]): Promise<string> => tmuxIn(dir, ...args);
+  const tmux = (...args: string[]): Promise<string> => tmuxIn(dir, { prefix: [] }, ...args);
 
   const created = await tmuxIn(
     cwd,
+    server,
     ...["new-session", "-d", "-P", "-F", "#{pane_id}", "-s", SESSION, "-n", "primary"],
     ...["-x", SIZE.columns, "-y", SIZE.rows, "cat", "-", ";"],
     ...["set-option", "-w", "remain-on-exit", "on", ";"],

@@ -41,7 +41,7 @@ export interface HerdrServer {
  * Starts a Herdr server of our own, whose environment every pane inherits. It is a named session and not just a
  * socket, because a product in a pane may call `herdr --session "$HERDR_SESSION"`, which ignores HERDR_SOCKET_PATH.
  */
-export async function startServer({ program, env, dir }: TerminalOptions): Promise<HerdrServer> {
+export async function startServer({ program, env, dir, server }: TerminalOptions): Promise<HerdrServer> {
   const session = `verify-${randomBytes(2).toString("hex")}`;
   const own = { XDG_CONFIG_HOME: join(dir, "c"), HERDR_CONFIG_PATH: join(dir, "herdr.toml") };
   // A session's sockets lie below the config folder, so the panes know that folder by a short name.
@@ -53,7 +53,8 @@ export async function startServer({ program, env, dir }: TerminalOptions): Promi
 
   const output = new Capture();
   const running = launch({
-    argv: [program, "server", "--session", session],
+    argv: [...server.prefix, program, "server", "--session", session],
+    confinement: server.confinement,
     cwd: dir,
     env: { ...without(env, /^HERDR_/), ...own },
     onStdout: (data) => output.add(data),
