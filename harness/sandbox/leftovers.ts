@@ -27,20 +27,22 @@ export interface Leftover {
   stopped: boolean;
 }
 
+type ProcessList = typeof listProcesses;
+
 const POLL_MS = 10;
 /** Time for what is already on its way out, such as a tmux server that was told to go. */
 const SETTLE_MS = 50;
 const GIVE_UP_MS = GRACE_MS + 3000;
 
 /** Stops what is still running, by id, and lists it. */
-export async function stopLeftovers(ownership: Ownership): Promise<Leftover[]> {
+export async function stopLeftovers(ownership: Ownership, list: ProcessList = listProcesses): Promise<Leftover[]> {
   const known = new Set<string>();
-  if (findOwned(ownership, known).length === 0) return [];
+  if (findOwned(ownership, known, list).length === 0) return [];
   await sleep(SETTLE_MS);
   const found = new Map<number, string>();
   const began = performance.now();
   for (;;) {
-    const alive = findOwned(ownership, known);
+    const alive = findOwned(ownership, known, list);
     const waited = performance.now() - began;
     if (alive.length === 0 || waited > GIVE_UP_MS) {
       return (
@@ -59,9 +61,9 @@ export async function stopLeftovers(ownership: Ownership): Promise<Leftover[]> {
 }
 
 /** `known` remembers finds between looks: a child stays ours after its parent has died. */
-function findOwned(ownership: Ownership, known: Set<string>): ProcessInfo[] {
+function findOwned(ownership: Ownership, known: Set<string>, list: ProcessList): ProcessInfo[] {
   const identity = (info: ProcessInfo): string => `${info.pid}@${info.started}`;
-  const all = listProcesses(ownership.older).filter((info) => info.pid !== process.pid && !ownership.isHarness?.(info));
+  const all = list(ownership.older).filter((info) => info.pid !== process.pid && !ownership.isHarness?.(info));
   const owned = new Set(all.filter((info) => known.has(identity(info)) || bearsOurSigns(info, ownership)));
   for (const parent of owned) {
     known.add(identity(parent));
@@ -76,7 +78,5 @@ function bearsOurSigns(info: ProcessInfo, { mark, dir, sessions, visited }: Owne
   if (info.environment().includes(`${MARK_VARIABLE}=${mark}`)) return true;
   // What left both our session and our environment is known by where it works. Only a daemon is
   // taken on that sign alone: a person may have a shell open there.
-  if (visited || info.hasTerminal || info.parent !== 1) return false;
-  const { cwd, outputs } = info.paths();
-  return [cwd, ...outputs].some((path) => `${path}/`.startsWith(`${dir}/`));
+  return !visited && !info.hasTerminal && info.parent === 1 && info.worksIn(dir);
 }

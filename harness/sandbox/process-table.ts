@@ -1,31 +1,19 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import type { ProcessInfo } from "./process-info.ts";
+import { fromPs, pidsFromPs } from "./ps.ts";
 
-export interface ProcessInfo {
-  pid: number;
-  parent: number;
-  group: number;
-  session: number;
-  /** With the pid, it names one process for good. */
-  started: string;
-  hasTerminal: boolean;
-  command(): string;
-  /** The environment it was started with, as one text. */
-  environment(): string;
-  /** Its working directory, standard output and standard error, where the system tells. */
-  paths(): { cwd: string; outputs: string[] };
-}
+export type { ProcessInfo };
 
 const HAS_PROC = existsSync("/proc/self/stat");
 
 /** The ids in use now. Leaving them out of a later look makes that look cheap. */
 export function currentPids(): Set<string> {
-  return new Set(HAS_PROC ? readdirSync("/proc") : []);
+  return new Set(HAS_PROC ? readdirSync("/proc") : pidsFromPs());
 }
 
 /** Live processes. A zombie still answers signals, so its state has to be read. */
 export function listProcesses(except: ReadonlySet<string> = new Set()): ProcessInfo[] {
-  if (!HAS_PROC) return fromPs(["-A"]);
+  if (!HAS_PROC) return fromPs(["-A"], except);
   return readdirSync("/proc").flatMap((name) =>
     except.has(name) || !/^\d+$/.test(name) ? [] : fromProc(Number(name)),
   );
@@ -51,30 +39,9 @@ function fromProc(pid: number): ProcessInfo[] {
       started: fields[19] ?? "",
       command: () => read("cmdline").replaceAll("\0", " ").trim(),
       environment: () => read("environ"),
-      paths: () => ({ cwd: link("cwd"), outputs: [link("fd/1"), link("fd/2")] }),
+      worksIn: (dir) => ["cwd", "fd/1", "fd/2"].some((name) => `${link(name)}/`.startsWith(`${dir}/`)),
     },
   ];
-}
-
-function fromPs(selection: string[]): ProcessInfo[] {
-  const ps = (...args: string[]): string =>
-    orEmpty(() =>
-      execFileSync("ps", ["-ww", ...args], { encoding: "utf8", maxBuffer: 2 ** 28, env: { PATH: "/bin:/usr/bin" } }),
-    );
-  const table = ps("-E", ...selection, "-o", "pid=,ppid=,pgid=,stat=,tty=,lstart=,command=");
-  return [...table.matchAll(/^ *(\d+) +(\d+) +(\d+) +([^Z\s]\S*) +(\S+) +((?:\S+ +){5})(.*)$/gm)].map(
-    ([, pid = "", parent, group, , tty = "", started = "", rest = ""]) => ({
-      pid: Number(pid),
-      parent: Number(parent),
-      group: Number(group),
-      session: Number(group),
-      hasTerminal: !tty.startsWith("?"),
-      started: started.trim(),
-      command: () => ps("-p", pid, "-o", "command=").trim(),
-      environment: () => rest,
-      paths: () => ({ cwd: "", outputs: [] }),
-    }),
-  );
 }
 
 /** A process can end, or be another user's, between two looks at it. */
