@@ -7,9 +7,9 @@ import type { DoctorCheck, Suite } from "../model/suite.ts";
 import { doctorLines } from "../report/plain.ts";
 
 /** The doctor, with the checks of the floors above it. */
-export async function examineSuite(suite: Suite, more: readonly DoctorCheck[] = []): Promise<Examination> {
+export async function examineSuite(suite: Suite, more: readonly DoctorCheck[] = [promptFindings]): Promise<Examination> {
   await completeHeadersOf(suite);
-  return examine(suite, [traceFindings, promptFindings, ...more]);
+  return examine(suite, [traceFindings, ...more]);
 }
 
 /** What keeps a sandbox from being made for this is among the doctor's own findings. */
@@ -22,7 +22,10 @@ export async function completeHeadersOf(suite: Suite): Promise<void> {
 
 /** For commands that drive: refuses what the doctor rejects. */
 export async function requireWorthDriving(suite: Suite): Promise<Examination & { ledger: Ledger }> {
-  const examination = await examineSuite(suite);
+  // No check reads a prompt.
+  const examination = await examineSuite(suite, () =>
+    promptFindings(suite).map(({ level, text }) => ({ level: level === "ok" ? level : "warn", text })),
+  );
   if (isWorthDriving(examination)) return examination;
   const problems = examination.findings.filter(({ level }) => level === "not ok");
   const hasHoles = (examination.ledger?.holes.withoutRow.length ?? 0) > 0;

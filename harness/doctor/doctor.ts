@@ -20,7 +20,7 @@ export interface Examination {
   ledger?: Ledger;
 }
 
-/** Is this checkout worth driving? It writes nothing. A check that cannot look is a problem, never a pass. */
+/** Is this checkout worth driving? It changes nothing. A check that cannot look is a problem, never a pass. */
 export async function examine(suite: Suite, more: readonly DoctorCheck[] = []): Promise<Examination> {
   const problem = (error: unknown): Finding[] => [{ level: "not ok", text: messageOf(error) }];
   const unreadable: Finding[] = [];

@@ -1,4 +1,5 @@
-import { accessSync, constants, existsSync, readdirSync, statfsSync, statSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { accessSync, constants, existsSync, readdirSync, rmSync, statfsSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { runsFolder } from "../evidence/folder.ts";
@@ -59,7 +60,7 @@ export function standInFindings(suite: Suite): Finding[] {
 export function folderFindings(suite: Suite): Finding[] {
   let evidence = runsFolder(suite.checkout);
   while (!existsSync(evidence)) evidence = dirname(evidence);
-  const [temp, kept] = [whyUnusable(tmpdir()), whyUnusable(evidence)];
+  const [temp, kept] = [whyUnusable(tmpdir()) ?? whyNoPrograms(tmpdir()), whyUnusable(evidence)];
   const findings: Finding[] = [
     temp
       ? { level: "not ok", text: `the temp folder ${tmpdir()} cannot hold a home (${temp}); set TMPDIR` }
@@ -98,7 +99,24 @@ export function variableFindings({ config, profile }: Suite): Finding[] {
   return findings;
 }
 
-/** Asks and does not try, since the doctor writes nothing. */
+/** PATH passes over a stand-in on a disk that is mounted noexec, and finds the real program. Only a file can tell. */
+function whyNoPrograms(dir: string): string | undefined {
+  const probe = join(dir, `verify-probe-${randomUUID()}`);
+  try {
+    writeFileSync(probe, "", { flag: "wx", mode: 0o700 });
+  } catch (error) {
+    return messageOf(error);
+  }
+  try {
+    accessSync(probe, constants.X_OK);
+    return undefined;
+  } catch {
+    return "it is mounted noexec, so the real programs would run in place of stand-ins";
+  } finally {
+    rmSync(probe, { force: true });
+  }
+}
+
 function whyUnusable(dir: string): string | undefined {
   try {
     if (!statSync(dir).isDirectory()) return "it is not a folder";

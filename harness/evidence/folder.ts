@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import writeAtomically from "write-file-atomic";
 import { evidenceRoot } from "../model/paths.ts";
-import { messageOf, Refusal } from "../model/refusal.ts";
+import { codeOf, messageOf, Refusal } from "../model/refusal.ts";
 import type { Suite } from "../model/suite.ts";
+import { writeWhole } from "../model/write-whole.ts";
 import type { Redactor } from "./redact.ts";
 import { makeRedactor } from "./redact.ts";
 import { formatSeal, SEAL_FILE, sha256 } from "./seal.ts";
@@ -40,7 +40,7 @@ export class RunFolder {
 
   /** Made before a check starts, so that a run that is killed still shows what it had begun. */
   makeFolder(path: string): void {
-    mkdirSync(join(this.dir, path), { recursive: true, mode: 0o700 });
+    this.#keeping(() => mkdirSync(join(this.dir, path), { recursive: true, mode: 0o700 }));
     this.#folders.add(path);
   }
 
@@ -51,7 +51,7 @@ export class RunFolder {
   /** For what has been through a redactor: a result, what is rendered from one, and another run's evidence. */
   writeRedacted(path: string, content: string | Uint8Array): void {
     if (!this.#folders.has(dirname(path))) this.makeFolder(dirname(path));
-    writeFileSync(join(this.dir, path), content, { mode: 0o600 });
+    this.#keeping(() => writeFileSync(join(this.dir, path), content, { mode: 0o600 }));
     this.#digests.set(path, sha256(content));
   }
 
@@ -60,9 +60,21 @@ export class RunFolder {
    * renamed into place after the seal, so whoever reads that file finds a folder that is whole.
    */
   seal(lastFile: string, content: string): void {
-    this.#digests.set(lastFile, sha256(content));
-    writeFileSync(join(this.dir, SEAL_FILE), formatSeal(this.#digests), { mode: 0o600 });
-    writeAtomically.sync(join(this.dir, lastFile), content, { mode: 0o600, fsync: false });
+    this.#keeping(() => {
+      for (const path of this.#digests.keys()) statSync(join(this.dir, path));
+      this.#digests.set(lastFile, sha256(content));
+      writeFileSync(join(this.dir, SEAL_FILE), formatSeal(this.#digests), { mode: 0o600 });
+      writeWhole(join(this.dir, lastFile), content, { mode: 0o600, fsync: false });
+    });
+  }
+
+  #keeping(work: () => unknown): void {
+    try {
+      work();
+    } catch (error) {
+      const cause = codeOf(error) === "ENOENT" ? "some of it was deleted during the run" : messageOf(error);
+      throw new Refusal(`cannot keep evidence in ${this.dir}: ${cause}; this run proves nothing`);
+    }
   }
 }
 

@@ -1,18 +1,26 @@
-import { parseDocument } from "yaml";
+import { Lexer, Parser, parseDocument } from "yaml";
+import { withinDeadline } from "../model/deadline.ts";
+import { LIMITS, TOO_DEEP } from "../model/limits.ts";
 import { messageOf, Refusal } from "../model/refusal.ts";
 import { parseJson } from "../suite/json.ts";
 import { readText } from "../suite/text.ts";
 
 /** Reads a list from a JSON or YAML file. An empty one is refused, since it would pass with nothing checked. */
 export function readList(file: string, example: string): unknown[] {
-  const text = readText(file).replace(/\r\n?/g, "\n");
-  const value = /\.jsonc?$/i.test(file) ? parseJson(text, file) : parseYaml(text, file);
+  const isJson = /\.jsonc?$/i.test(file);
+  const text = readText(file, { most: isJson ? LIMITS.jsonBytes : LIMITS.yamlBytes }).replace(/\r\n?/g, "\n");
+  const value = isJson ? parseJson(text, file) : parseYaml(text, file);
   if (Array.isArray(value) && value.length > 0) return value;
   throw new Refusal(`${file}: expected a list with at least one entry, such as [${example}]`);
 }
 
 function parseYaml(text: string, file: string): unknown {
-  const document = parseDocument(text);
+  const document = withinDeadline(LIMITS.parseSec, () => {
+    if (isTooDeep(text)) throw new Refusal(`cannot read ${file}: ${TOO_DEEP}`);
+    return parseDocument(text);
+  });
+  if (!document)
+    throw new Refusal(`cannot read ${file}: its YAML takes over the limit of ${LIMITS.parseSec} s to parse`);
   const [fault] = [...document.errors, ...document.warnings];
   const hint = "text that starts with *, ! or { needs quotes";
   if (fault) {
@@ -24,4 +32,14 @@ function parseYaml(text: string, file: string): unknown {
   } catch (error) {
     throw new Refusal(`${file}: not valid YAML: ${messageOf(error)}; ${hint}`);
   }
+}
+
+function isTooDeep(text: string): boolean {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    // The document and the innermost value are on the stack too.
+    if (parser.stack.length > LIMITS.nesting + 2) return true;
+  }
+  return false;
 }

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
-import writeAtomically from "write-file-atomic";
 import type * as z from "zod/mini";
 import { runsFolder } from "../evidence/folder.ts";
 import { findRepository } from "../git/repository.ts";
 import { Refusal } from "../model/refusal.ts";
+import { writeWhole } from "../model/write-whole.ts";
 
 /** Where the guide remembers things of one checkout. The folder is made by the first write. */
 export async function stateFolder(checkout: string): Promise<string> {
@@ -29,7 +29,7 @@ export function readState<T>(file: string, schema: z.ZodMiniType<T>): T | undefi
 
 export function writeState(file: string, content: string | object): void {
   mkdirSync(dirname(file), { recursive: true });
-  writeAtomically.sync(file, typeof content === "string" ? content : `${JSON.stringify(content, null, 2)}\n`);
+  writeWhole(file, typeof content === "string" ? content : `${JSON.stringify(content, null, 2)}\n`);
 }
 
 /** Whether there was anything to remove. */

@@ -1,47 +1,67 @@
 import { accessSync, constants } from "node:fs";
+import { LIMITS } from "../model/limits.ts";
 import { isInstalled } from "../model/paths.ts";
-import { codeOf, messageOf, Refusal } from "../model/refusal.ts";
+import { messageOf, Refusal } from "../model/refusal.ts";
 import { COLUMNS, type Column } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
 import { readText } from "../suite/text.ts";
-import { cellValue, formatTable, isQuoted, parseTable, type Table } from "./table.ts";
+import { cellValue, formatTable, isQuoted, lineEndsOf, parseTable, type Table } from "./table.ts";
+import type { Turn } from "./turn.ts";
 
 export type Cells = Partial<Record<Column, string>>;
 
 export function readTable(file: string): Table {
-  return parseTable(readText(file, { keepMark: true }), file);
+  return parseTable(ledgerText(file), file);
 }
+
+function ledgerText(file: string): string {
+  return readText(file, { keepMark: true, most: LIMITS.ledgerBytes });
+}
+
+/** While the ledger is being edited: whether all is still as the edit found it. */
+let isUndisturbed = (): boolean => true;
 
 /** Reads, changes and replaces the ledger under a lock. If `change` throws, nothing is written. */
 export async function editLedger<T>(suite: Suite, change: (table: Table) => T | Promise<T>): Promise<T> {
   refuseInstalled(suite);
-  const release = await lockLedger(suite);
+  const { ledgerFile } = suite;
+  const turn = await lockLedger(suite);
   try {
-    const table = readTable(suite.ledgerFile);
-    const before = formatTable(table);
+    const before = ledgerText(ledgerFile);
+    isUndisturbed = () => ledgerText(ledgerFile) === before && turn.isHeld();
+    const table = parseTable(before, ledgerFile);
     const outcome = await change(table);
-    if (formatTable(table) !== before) await replaceFile(suite.ledgerFile, formatTable(table));
+    const after = formatTable(table);
+    lineEndsOf(after, `${ledgerFile} with this change`);
+    if (after !== before) await replaceFile(ledgerFile, after);
     return outcome;
   } finally {
-    await release();
+    isUndisturbed = () => true;
+    turn.release();
   }
 }
 
-async function lockLedger({ ledgerFile, dir }: Suite): Promise<() => Promise<void>> {
-  const { lock } = (await import("proper-lockfile")).default;
+async function lockLedger({ ledgerFile, dir }: Suite): Promise<Turn> {
   try {
-    // The lock would keep retrying where it can never be taken.
     for (const path of [ledgerFile, dir]) accessSync(path, constants.W_OK);
-    return await lock(ledgerFile, { retries: { retries: 400, minTimeout: 20, maxTimeout: 100, randomize: true } });
+    return await (await import("./turn.ts")).takeTurn(ledgerFile);
   } catch (error) {
-    const cause = codeOf(error) === "ELOCKED" ? "another verify is changing it; try again" : messageOf(error);
-    throw new Refusal(`cannot change ${ledgerFile}: ${cause}`);
+    throw new Refusal(`cannot change ${ledgerFile}: ${messageOf(error)}`);
   }
 }
 
-/** Renames into place, and keeps the file's mode and any link to it. */
+/** For the ledger and its receipts. A writer that was paused may have been overtaken, and must not undo that work. */
 export async function replaceFile(file: string, text: string): Promise<void> {
-  await (await import("write-file-atomic")).default(file, text);
+  const { writeWhole } = await import("../model/write-whole.ts");
+  try {
+    writeWhole(file, text, {
+      lastCheck() {
+        if (!isUndisturbed()) throw new Error("another writer came to the ledger meanwhile; try again");
+      },
+    });
+  } catch (error) {
+    throw new Refusal(`cannot change ${file}, which is left as it was: ${messageOf(error)}`);
+  }
 }
 
 export function refuseInstalled(suite: Suite): void {

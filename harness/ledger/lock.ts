@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import * as z from "zod/mini";
+import { LIMITS, overLimit } from "../model/limits.ts";
 import { Refusal } from "../model/refusal.ts";
 import { hasRecordedEvidence, type Row } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
-import { parseJson } from "../suite/json.ts";
-import { readText } from "../suite/text.ts";
+import { readJson } from "../suite/json.ts";
 import { validate } from "../suite/validate.ts";
 import { replaceFile } from "./edit.ts";
 
@@ -39,7 +39,7 @@ export type Receipt = z.infer<typeof receiptSchema>;
 
 export function readLock({ lockFile, keepsReceipts }: Suite): Receipt[] {
   if (!keepsReceipts || !existsSync(lockFile)) return [];
-  const lock = withCure(() => parseJson(readText(lockFile), lockFile));
+  const lock = withCure(() => readJson(lockFile, LIMITS.receiptsBytes));
   const format = Number((lock as { format?: unknown } | null)?.format);
   if (format > 1) throw new Refusal(`${lockFile} has format ${format}, which needs a newer verify`);
   const lockSchema = z.object({ format: z.literal(1), receipts: z.array(receiptSchema) });
@@ -75,7 +75,10 @@ export async function writeLock(suite: Suite, receipts: readonly Receipt[]): Pro
   const kept = receipts
     .filter(({ rows }) => Object.keys(rows).length > 0)
     .sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
-  await replaceFile(suite.lockFile, `${JSON.stringify({ format: 1, receipts: kept }, null, 2)}\n`);
+  const text = `${JSON.stringify({ format: 1, receipts: kept }, null, 2)}\n`;
+  if (Buffer.byteLength(text) > LIMITS.receiptsBytes)
+    throw new Refusal(`${suite.lockFile} with this change: ${overLimit(LIMITS.receiptsBytes)}`);
+  await replaceFile(suite.lockFile, text);
 }
 
 export function sortedHashes(entries: Iterable<[string, string]>): Record<string, string> {

@@ -1,4 +1,5 @@
 import Papa from "papaparse";
+import { LIMITS, overLimit } from "../model/limits.ts";
 import { Refusal, unknownName } from "../model/refusal.ts";
 import { COLUMNS, type Column, type Row, STATUSES, type Status } from "../model/row.ts";
 
@@ -17,14 +18,38 @@ export interface Table {
 
 export const EMPTY_LEDGER = `${COLUMNS.join("\t")}\n`;
 
+/** A file that went through several conversions has several returns. */
+const LINE_END = /\r{0,8}\n|\r/g;
+
+/** Refuses a ledger that is past a limit. */
+export function lineEndsOf(text: string, file: string): string[] {
+  if (Buffer.byteLength(text) > LIMITS.ledgerBytes) throw new Refusal(`${file}: ${overLimit(LIMITS.ledgerBytes)}`);
+  const ends: string[] = [];
+  let start = 0;
+  const refuseLong = (end: number): void => {
+    if (end - start <= LIMITS.ledgerLineCharacters) return;
+    throw new Refusal(
+      `${file}:${ends.length + 1}: the line is over the limit of ${LIMITS.ledgerLineCharacters} characters`,
+    );
+  };
+  for (const { 0: end, index = 0 } of text.matchAll(LINE_END)) {
+    refuseLong(index);
+    start = index + end.length;
+    if (ends.push(end) > LIMITS.ledgerLines)
+      throw new Refusal(`${file}: it is over the limit of ${LIMITS.ledgerLines} lines`);
+  }
+  refuseLong(text.length);
+  return ends;
+}
+
 export function parseTable(text: string, file: string): Table {
   const mark = text.startsWith("\uFEFF") ? "\uFEFF" : "";
   const body = text.slice(mark.length);
-  const ends = body.match(/\r*\n|\r/g) ?? [];
+  const ends = lineEndsOf(body, file);
   // fastMode gives quotes no meaning. Otherwise a cell that merely starts with one swallows the next rows.
   const options = { delimiter: "\t", newline: "\n", fastMode: true } as const;
   // The added line keeps papaparse from taking a second mark off the text.
-  const cells = Papa.parse<string[]>(`\n${body.replace(/\r*\n|\r/g, "\n")}`, options).data.slice(1);
+  const cells = Papa.parse<string[]>(`\n${body.replace(LINE_END, "\n")}`, options).data.slice(1);
   const lines = cells.map((line, index) => ({ cells: line, end: ends[index] ?? "" }));
   const table: Table = { file, mark, lines, header: findHeader(lines, file), rows: [], faults: [] };
 

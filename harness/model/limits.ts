@@ -2,9 +2,22 @@ const MB = 1024 * 1024;
 
 /** Each is well above real use. Past it we refuse, or truncate and say so. */
 export const LIMITS = {
-  /** The ledger, and any other file that the harness reads whole. */
+  /** A file that the harness reads whole, and does not parse. */
   fileBytes: 50 * MB,
-  /** A shell file that is parsed. */
+  ledgerBytes: 8 * MB,
+  ledgerLines: 30_000,
+  ledgerLineCharacters: 100_000,
+  jsonBytes: 4 * MB,
+  /** behaviors.lock has a hash for each file of each session. */
+  receiptsBytes: 20 * MB,
+  yamlBytes: MB / 8,
+  markdownBytes: MB,
+  /** For a parser whose time is not linear in the size. */
+  parseSec: 1.5,
+  globCharacters: 1000,
+  globWildcards: 4,
+  globGroups: 8,
+  /** A check, and any other shell file that is parsed. */
   shellBytes: 2 * MB,
   /** Levels within levels, in whatever is parsed. */
   nesting: 100,
@@ -20,5 +33,11 @@ export const LIMITS = {
 } as const;
 
 export function megabytes(bytes: number): string {
-  return `${Math.round(bytes / MB)} MB`;
+  return bytes < MB ? `${Math.round(bytes / 1024)} kB` : `${Math.round(bytes / MB)} MB`;
 }
+
+export function overLimit(bytes: number): string {
+  return `it is over the limit of ${megabytes(bytes)}`;
+}
+
+export const TOO_DEEP: string = `it is nested past the limit of ${LIMITS.nesting} levels`;

@@ -150,6 +150,9 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
   for (const { pid, command, stopped } of await stopLeftovers({ ...sandbox.ownership, sessions: log.sessions })) {
     warn(`left running, and ${stopped ? "stopped" : "could not be stopped"}: ${command} (pid ${pid})`);
   }
+  // A check may remove its own home, but has no business with these.
+  const gone = [prepared.temp.dir, sandbox.paths.dir, prepared.suite.checkout].find((dir) => !existsSync(dir));
+  if (gone) return { ending: { kind: "environment", reason: `${gone} vanished while the check ran` } };
   const thrown = attempt.ending.kind === "faulted" ? attempt.ending.reason : "";
   if (context.lane) refusedWrites(`${log.transcript()}\n ${thrown}`).forEach(warn);
   for (const step of sandbox.afterwards) await step();

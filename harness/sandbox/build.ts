@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { describeExit } from "../model/exit.ts";
+import { freshFolder } from "./folders.ts";
 import { MARK_VARIABLE } from "./leftovers.ts";
 import { runToEnd, succeeded } from "./process.ts";
 import type { TempRoot } from "./temp-root.ts";
@@ -13,12 +15,18 @@ export async function buildTree(command: string, root: string, temp: TempRoot, s
   const toolchain = Object.entries(process.env).filter(
     ([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR)$/.test(name),
   );
+  const { watchFailures } = await import("./hidden-failure.ts");
+  const { script, hidden } = watchFailures(command, join(freshFolder(temp.dir, "build"), "statuses"));
   const { exit, output } = await runToEnd({
-    argv: ["bash", "-c", command],
+    argv: ["bash", "-c", script],
     cwd: root,
     env: { ...Object.fromEntries(toolchain), [MARK_VARIABLE]: `${temp.mark}build.` },
     timeoutSec: BUILD_TIMEOUT_SEC,
     signal,
   });
-  return succeeded(exit) ? { ok: true, output } : { ok: false, output, ending: describeExit(exit) };
+  if (!succeeded(exit)) return { ok: false, output, ending: describeExit(exit) };
+  const failure = hidden(0).find(({ by }) => by !== "a !");
+  if (!failure) return { ok: true, output };
+  const ending = `exit ${failure.status} in \`${failure.text}\`, hidden by ${failure.by}; add \`|| true\` if that part may fail`;
+  return { ok: false, output, ending };
 }

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { lstatSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
-import { hostname, tmpdir } from "node:os";
+import { lstatSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { machineName } from "../model/host.ts";
 import { messageOf, Refusal } from "../model/refusal.ts";
 import { freshFolder, removeTree } from "./folders.ts";
 import { type Leftover, stopLeftovers } from "./leftovers.ts";
@@ -82,9 +83,4 @@ function ownerOf(folder: string): Owner | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** Process ids mean something only on one host and, on Linux, in one namespace. */
-function machineName(): string {
-  return process.platform === "linux" ? `${hostname()} ${readlinkSync("/proc/self/ns/pid")}` : hostname();
 }

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import type { Config, ConfigFile } from "../model/config.ts";
 import { AGENT_NAMES, TERMINAL_NAMES } from "../model/config.ts";
 import { NAME } from "../model/row.ts";
+import { isQuickGlob } from "./globs.ts";
 import { readJson } from "./json.ts";
 import { SOURCE_KINDS } from "./sources/table.ts";
 import { validate } from "./validate.ts";
@@ -26,7 +27,7 @@ export const configSchema = z.partial(
     home: z.partial(z.strictObject({ env: variable, dirs: z.array(inside), copy: z.array(inside) })),
     env: z.partial(z.strictObject({ pass: z.array(variable), set: z.record(variable, z.string()) })),
     sources: z.partial(z.strictObject(sourceSettings)),
-    ignore: texts,
+    ignore: z.array(text.check(isQuickGlob)),
     proof: z.union([grade, perSourceKind], {
       error: '"drive", "session", or one of them by source kind, as in { "bin": "drive", "*": "session" }',
     }),

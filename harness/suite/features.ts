@@ -1,9 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { writesMark } from "../model/known.ts";
+import { withinDeadline } from "../model/deadline.ts";
+import { LIMITS } from "../model/limits.ts";
 import { Refusal, unknownName } from "../model/refusal.ts";
 import { NAME } from "../model/row.ts";
-import type { CheckKind, Feature, Suite } from "../model/suite.ts";
+import type { CheckKind, Feature, Header, Suite } from "../model/suite.ts";
 import { readBytes } from "./text.ts";
 
 type Folders = Pick<Suite, "configDir" | "featuresDir" | "checksDir" | "tracesDir">;
@@ -25,16 +27,18 @@ export function findChecks(folders: Folders, kinds: readonly CheckKind[]): Featu
   return kinds.flatMap((kind) =>
     namesIn(folders[kind.folder], kind.ending).map((name) => {
       const file = join(folders[kind.folder], name + kind.ending);
-      const source = new TextDecoder().decode(readBytes(file));
-      return {
-        name,
-        kind: kind.name,
-        file,
-        ...kind.readHeader(source),
-        ...(writesMark(source) && { marksKnown: true }),
-      };
+      const source = new TextDecoder().decode(readBytes(file, LIMITS.shellBytes));
+      return { name, kind: kind.name, file, ...headerOf(file, source, kind), ...(writesMark(source) && { marksKnown: true }) };
     }),
   );
+}
+
+function headerOf(file: string, source: string, { readHeader }: CheckKind): Header {
+  // Setting a deadline takes longer than reading a short check can.
+  if (source.length <= LIMITS.lineCharacters * 2) return readHeader(source);
+  const header = withinDeadline(LIMITS.parseSec, () => readHeader(source));
+  if (header) return header;
+  throw new Refusal(`cannot read ${file}: its header takes over the limit of ${LIMITS.parseSec} s to parse`);
 }
 
 /** Pairs the checks with the feature files. One that goes by another ref needs no file of its own. */

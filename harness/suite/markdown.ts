@@ -1,4 +1,7 @@
 import { Lexer, type Token, type Tokens } from "marked";
+import { withinDeadline } from "../model/deadline.ts";
+import { LIMITS, TOO_DEEP } from "../model/limits.ts";
+import { Refusal } from "../model/refusal.ts";
 import { readText } from "./text.ts";
 
 export interface Heading {
@@ -7,8 +10,21 @@ export interface Heading {
 }
 
 export function readBlocks(file: string): Token[] {
+  const text = readText(file, { most: LIMITS.markdownBytes }).replace(/\r\n?/g, "\n");
+  const lexer = new Lexer();
+  const lex = lexer.blockTokens.bind(lexer);
+  let depth = 0;
+  // The lexer calls this for what is inside each quote and list item.
+  lexer.blockTokens = ((...args: Parameters<typeof lex>) => {
+    if (depth++ > LIMITS.nesting) throw new Refusal(`cannot read ${file}: ${TOO_DEEP}`);
+    const blocks = lex(...args);
+    depth--;
+    return blocks;
+  }) as typeof lex;
   // Blocks are all we read, and skipping the inline pass saves most of the time.
-  return new Lexer().blockTokens(readText(file).replace(/\r\n?/g, "\n"), []);
+  const blocks = withinDeadline(LIMITS.parseSec, () => lexer.blockTokens(text, []));
+  if (blocks) return blocks;
+  throw new Refusal(`cannot read ${file}: its Markdown takes over the limit of ${LIMITS.parseSec} s to parse`);
 }
 
 export function headingsOf(blocks: readonly Token[]): Heading[] {

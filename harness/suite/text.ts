@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from "node:fs";
-import { LIMITS, megabytes } from "../model/limits.ts";
+import { LIMITS, overLimit } from "../model/limits.ts";
 import { codeOf, messageOf, Refusal } from "../model/refusal.ts";
 
 /** Reads a user's file as strict UTF-8. A byte order mark is dropped, unless the file will be written back. */
-export function readText(file: string, { keepMark = false } = {}): string {
-  const bytes = readBytes(file);
+export function readText(file: string, { keepMark = false, most = LIMITS.fileBytes } = {}): string {
+  const bytes = readBytes(file, most);
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: keepMark }).decode(bytes);
   } catch {
@@ -16,12 +16,12 @@ export function readText(file: string, { keepMark = false } = {}): string {
   }
 }
 
-export function readBytes(file: string): Buffer {
+export function readBytes(file: string, most: number = LIMITS.fileBytes): Buffer {
   try {
     const stat = statSync(file);
     // Reading a pipe or a device could wait for ever.
     if (!stat.isFile()) throw new Error("it is not a file");
-    if (stat.size > LIMITS.fileBytes) throw new Error(`it is over the limit of ${megabytes(LIMITS.fileBytes)}`);
+    if (stat.size > most) throw new Error(overLimit(most));
     return readFileSync(file);
   } catch (error) {
     throw new Refusal(

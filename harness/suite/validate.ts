@@ -1,18 +1,28 @@
 import type * as z from "zod/mini";
 import { Refusal, unknownName } from "../model/refusal.ts";
 
+const MOST_FAULTS = 50;
+
 /** Holds a user's value to a schema. A schema's own `error` says what was expected, in place of the type. */
 export function validate<T>(schema: z.ZodMiniType<T>, value: unknown, file: string): T {
   const parsed = schema.safeParse(value, { reportInput: true, error: expectation });
   if (parsed.success) return parsed.data;
-  throw new Refusal(parsed.error.issues.map((issue) => `${file}: ${describe(issue)}`).join("\n"));
+  throw new Refusal(
+    parsed.error.issues
+      .slice(0, MOST_FAULTS)
+      .map((issue) => `${file}: ${describe(issue)}`)
+      .join("\n"),
+  );
 }
 
 function expectation(issue: z.core.$ZodRawIssue): string {
   switch (issue.code) {
     case "unrecognized_keys": {
       const known = Object.keys((issue.inst as z.ZodMiniObject).shape).filter((key) => key !== "$schema");
-      return issue.keys.map((key) => unknownName("key", key, known)).join("; ");
+      return issue.keys
+        .slice(0, MOST_FAULTS)
+        .map((key) => unknownName("key", key, known))
+        .join("; ");
     }
     case "invalid_type":
       return (

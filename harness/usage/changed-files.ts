@@ -6,10 +6,12 @@ import { differences, hashFile } from "../git/tree.ts";
 import type { Inputs } from "../model/inputs.ts";
 import { lazily } from "../model/once.ts";
 import { evidenceRoot } from "../model/paths.ts";
+import { Refusal } from "../model/refusal.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
 import { isAmong } from "../suite/code.ts";
+import { globFault } from "../suite/globs.ts";
 import { patternMatcher } from "./file-index.ts";
 import { Mentions } from "./mentions.ts";
 import { realPathOf } from "./starts.ts";
@@ -23,6 +25,8 @@ export function filesMatching({ checkout }: Suite, uses: readonly string[], outp
   if (uses.length === 0) return new Map();
   // A name is taken as it is written too, since it may hold a character that a glob reads otherwise.
   const patterns = uses.flatMap((written) => {
+    const limit = globFault(written);
+    if (limit) throw new Refusal(`uses ${written.slice(0, 80)}: expected a glob within the limit of ${limit}`);
     const glob = written.replace(/^(!?)\$\{?VERIFY_ROOT\}?\//, "$1");
     // A leading slash may be the checkout's, as in .gitignore.
     const readings = glob.startsWith("/") ? [glob, `.${glob}`] : [glob];

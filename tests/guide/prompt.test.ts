@@ -105,6 +105,16 @@ t.test("what does not resolve is refused by its cause, and the doctor says so", 
   t.same([doctor.status, doctor.lines.filter((line) => line.startsWith("not ok")).length], [1, 4]);
 });
 
+t.test("a prompt's fault fails the doctor, and stops no run", async (t) => {
+  const product = suiteOf(
+    t,
+    { "a.sh": 'echo "ok - holds"' },
+    { files: { "prompts/review.md": "The product's own.\n" } },
+  );
+  t.match(await product.verify("doctor"), { status: 1, stdout: /^not ok - .*review.md has no front matter/m });
+  t.match(await product.verify("run"), { status: 0, stdout: /^warn - .*review.md has no front matter/m });
+});
+
 t.test("a missing fragment is named", async (t) => {
   const { base, env } = workspace(t);
   for (const part of ["dist", "prompts", "package.json"])

@@ -71,7 +71,7 @@ t.test("through the command: the same verdict, or the file, the line and the cau
   }
   t.match(await product.verify("doctor"), { status: 1, stdout: /^not ok - .*behaviors.tsv:3/m });
   truncateSync(join(product.dir, "behaviors.tsv"), 51 * 1024 * 1024);
-  t.match(await product.verify("check"), { status: 2, stderr: /over the limit of 50 MB/ });
+  t.match(await product.verify("check"), { status: 2, stderr: /over the limit of 8 MB/ });
 });
 
 t.test("properties", async (t) => {

@@ -4,6 +4,7 @@ import { quote } from "shlex";
 import { makeRedactor } from "../../evidence/redact.ts";
 import { describeExit } from "../../model/exit.ts";
 import type { Suite } from "../../model/suite.ts";
+import { type HiddenFailure, watchFailures } from "../../sandbox/hidden-failure.ts";
 import { runToEnd } from "../../sandbox/process.ts";
 import { withTempRoot } from "../../sandbox/temp-root.ts";
 import { bareSandbox } from "../bare-sandbox.ts";
@@ -13,8 +14,6 @@ import { MOST_SAMPLES, type Observation, quoteLine, unverifiable } from "./obser
 const DEFAULT_TIMEOUT_SEC = 60;
 /** The shell's statuses for a program that it cannot run or find. */
 const NOT_RUN = [126, 127];
-/** A writer's status when its reader, such as `head`, has had enough. */
-const READER_LEFT = 141;
 /** bash speaking of the command itself: a syntax error, or a path that it could not open. */
 const SHELL_ERROR = /^bash: (-c: )?line \d+: .*/m;
 
@@ -37,12 +36,10 @@ export function probeCommand(
     const { paths } = bareSandbox(checkout, suite, temp);
     // In `missing | wc -l` and `! missing`, the status would not show that nothing looked.
     const missing = join(paths.dir, "not-found");
-    const statuses = join(paths.dir, "statuses");
-    const script = [
-      `command_not_found_handle() { echo "$1" >${quote(missing)}; return 127; }`,
-      `trap ${quote(`echo "\${PIPESTATUS[*]}" >${quote(statuses)}`)} EXIT`,
-      command,
-    ].join("\n");
+    const watched = watchFailures(command, join(paths.dir, "statuses"));
+    const script = [`command_not_found_handle() { echo "$1" >${quote(missing)}; return 127; }`, watched.script].join(
+      "\n",
+    );
     const env = { ...paths.env, GIT_OPTIONAL_LOCKS: "0" };
     const { exit, output } = await runToEnd({ argv: ["bash", "-c", script], cwd: checkout, env, timeoutSec, signal });
 
@@ -65,10 +62,13 @@ export function probeCommand(
     const holds = exit.status === status && printed === (prints ?? printed) && output.includes(contains ?? "");
     const complaint = SHELL_ERROR.exec(lines.join("\n"))?.[0];
     if (complaint) return unverifiable(`bash could not run all of it: ${quoteLine(complaint)}`, expected, evidence);
-    const stages = existsSync(statuses) ? readFileSync(statuses, "utf8").split(" ").map(Number) : [];
-    const hidden = hiddenFailure(stages, exit.status, prints === undefined && !contains);
+    const hidden = watched.hidden(exit.status).find((failure) => counts(failure, prints === undefined && !contains));
     if (holds && hidden)
-      return unverifiable(`a part of the command exited ${hidden}, which its status hides`, expected, evidence);
+      return unverifiable(
+        `a part of the command exited ${hidden.status}, which ${hidden.by} hides: ${quoteLine(hidden.text)}`,
+        expected,
+        evidence,
+      );
     return {
       verdict: holds ? "confirmed" : "refuted",
       value: describeExit(exit) + (prints === undefined ? "" : `, printed ${quoteLine(lines.join("\n"))}`),
@@ -80,11 +80,7 @@ export function probeCommand(
   });
 }
 
-/**
- * A status in the last pipeline that `!` or a later stage has hidden, as in `! grep x typo` and `make | tail`.
- * To a search, 1 only means "none", so that counts only where a last stage that succeeded is all there is to go by.
- */
-function hiddenFailure(stages: readonly number[], shown: number, isStatusOnly: boolean): number | undefined {
-  const lowest = isStatusOnly && stages.at(-1) === 0 ? 1 : 2;
-  return stages.find((status) => status >= lowest && status !== shown && status !== READER_LEFT);
+/** To a search, 1 only means "none". So in a pipe that counts only where the status is all there is to go by. */
+function counts({ status, by, isPipeSound }: HiddenFailure, isStatusOnly: boolean): boolean {
+  return status > 1 || by === "what follows it" || (isStatusOnly && isPipeSound === true);
 }

@@ -1,6 +1,8 @@
 import * as z from "zod/mini";
+import { LIMITS } from "../../model/limits.ts";
 import { messageOf, Refusal } from "../../model/refusal.ts";
 import { STATUSES } from "../../model/row.ts";
+import { globFault } from "../../suite/globs.ts";
 import { validate } from "../../suite/validate.ts";
 import { readList } from "../list-file.ts";
 
@@ -12,7 +14,8 @@ const oneOrMore = (one: z.ZodMiniString<string>, error: string) =>
   );
 const names = oneOrMore(text, "a name, or a list of them");
 const INSIDE = 'a path inside the checkout, without ".."';
-const paths = oneOrMore(text.check(z.regex(/^(?!!?\/)(?!!?(.*\/)?\.\.(\/|$))/, { error: INSIDE })), INSIDE);
+const path = text.check(z.regex(/^(?!!?\/)(?!!?(.*\/)?\.\.(\/|$))/, { error: INSIDE }));
+const paths = oneOrMore(path, INSIDE);
 const whole = z.int().check(z.minimum(0));
 const range = z
   .strictObject({ min: z.optional(whole), max: z.optional(whole) })
@@ -86,6 +89,10 @@ function meaningFault(premise: Premise): string | undefined {
   if (!("files" in premise)) return undefined;
   const { files, contains, matches, count } = premise;
   if (files.every((glob) => glob.startsWith("!"))) return '"files" only leaves out; add a glob of what to look at';
+  const [limit] = files.flatMap((glob) => globFault(glob) ?? []);
+  if (limit) return `"files": expected a glob within the limit of ${limit}`;
+  if (matches && matches.length > LIMITS.lineCharacters)
+    return `"matches" is over the limit of ${LIMITS.lineCharacters} characters`;
   if (contains && matches) return 'give "contains", which counts files, or "matches", which counts matches';
   if (typeof count === "object" && !count.min && count.max === undefined)
     return 'any number is at least 0; raise "min"';

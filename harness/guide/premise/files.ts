@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { runInNewContext } from "node:vm";
 import { submodules, type Tree } from "../../git/tree.ts";
-import { codeOf, messageOf } from "../../model/refusal.ts";
+import { withinDeadline } from "../../model/deadline.ts";
+import { messageOf } from "../../model/refusal.ts";
 import { plural, someOf } from "../../model/words.ts";
 import { readBytes } from "../../suite/text.ts";
 import type { PremiseOf } from "./file.ts";
@@ -20,6 +20,7 @@ import {
 type Count = NonNullable<PremiseOf<"files">["count"]>;
 
 const SEARCH_DEADLINE_SEC = 20;
+const GREP_OR = /\\\|/;
 
 /** Counts files, the files that hold a text, or the matches of a pattern. */
 export function probeFiles(premise: PremiseOf<"files">, tree: Tree, ownFile: string): Observation {
@@ -55,9 +56,15 @@ export function probeFiles(premise: PremiseOf<"files">, tree: Tree, ownFile: str
     if (matches) return inFile(tree.root, path, (text) => matchesIn(path, text, new RegExp(matches, "g")));
     return [{ at: path, path, text: "is there", holds: true }];
   };
-  const parts = withinDeadline(() => files.flatMap(look));
+  const parts = withinDeadline(SEARCH_DEADLINE_SEC, () => files.flatMap(look));
   if (!parts) return unverifiable(`the search took over ${SEARCH_DEADLINE_SEC} s; simplify or narrow it`, expected);
-  if (isOfEach) return judgeParts(parts, expected, assumptions);
+  // A mistyped glob beside a good one would leave its files out in silence.
+  const taken = new Set(files);
+  const barren = files.length === 0 ? [] : [...found.byGlob].filter(([, own]) => !own.some((path) => taken.has(path)));
+  const doubt =
+    barren.length > 0 &&
+    unverifiable(`no file matches ${someOf(barren.map(([glob]) => glob))}; mend or remove it`, expected);
+  if (isOfEach) return (parts.every(({ holds }) => holds) && doubt) || judgeParts(parts, expected, assumptions);
   const unseen = parts.find(({ holds }) => holds === undefined);
   if (unseen) return unverifiable(unseen.text, expected);
   const hits = parts.filter(({ holds }) => holds);
@@ -66,6 +73,12 @@ export function probeFiles(premise: PremiseOf<"files">, tree: Tree, ownFile: str
     text: files.length > 0 ? `none in ${plural(files.length, "file")}` : "no file",
   };
   const { min = 0, max = hits.length } = typeof wanted === "number" ? { min: wanted, max: wanted } : wanted;
+  if (doubt && hits.length <= max) return doubt;
+  if (hits.length === 0 && GREP_OR.test(matches?.replaceAll("\\\\", "") ?? ""))
+    return unverifiable(
+      'nothing matched, and \\| is "or" only to grep; write | for "or", and [|] for the sign',
+      expected,
+    );
   return {
     verdict: min <= hits.length && hits.length <= max ? "confirmed" : "refuted",
     value: hits.length,
@@ -98,16 +111,6 @@ export function probeFile({ file, exists = true, contains, lacks }: PremiseOf<"f
   });
   const texts = [contains && `contains ${quoteLine(contains)}`, lacks && `lacks ${quoteLine(lacks)}`].filter(Boolean);
   return judgeParts(parts, texts.join(" and ") || (exists ? "is there" : "is not there"));
-}
-
-/** A pattern can backtrack for years, and no signal handler runs meanwhile. */
-function withinDeadline<T>(work: () => T): T | undefined {
-  try {
-    return runInNewContext("work()", { work }, { timeout: SEARCH_DEADLINE_SEC * 1000 });
-  } catch (error) {
-    if (codeOf(error) === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
-    throw error;
-  }
 }
 
 function inFile(root: string, path: string, look: (text: string) => Part[]): Part[] {

@@ -13,7 +13,16 @@ export const trace: RunnableKind = {
 
 /** A trace's faults are found by the session code, so what cannot be read here is passed over. */
 function readHeader(source: string): Header {
-  const { proves, uses } = parse(source) ?? {};
+  const { proves, uses } = leniently(source) ?? {};
   const globs = Array.isArray(uses) ? uses.filter((glob) => typeof glob === "string") : [];
   return { grade: "session", needs: [], proves: Object.keys(proves ?? {}), uses: globs };
+}
+
+/** The parser overflows the stack on what is nested far too deep. */
+function leniently(source: string): { proves?: object; uses?: unknown } | undefined {
+  try {
+    return parse(source);
+  } catch {
+    return undefined;
+  }
 }

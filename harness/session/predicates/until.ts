@@ -1,3 +1,4 @@
+import { LIMITS } from "../../model/limits.ts";
 import { messageOf, nearest } from "../../model/refusal.ts";
 import type { Predicate, SessionView } from "../../model/session.ts";
 import { escapePattern } from "../../model/words.ts";
@@ -30,6 +31,8 @@ export function parseConditions(
   source: string,
   catalog: readonly Predicate[],
 ): { conditions: Condition[]; faults: string[] } {
+  if (source.length > LIMITS.lineCharacters)
+    return { conditions: [], faults: [`is over the limit of ${LIMITS.lineCharacters} characters`] };
   const parsed = source.split("&&").map((text) => parseCondition(text.trim(), catalog));
   return {
     conditions: parsed.filter((item) => typeof item !== "string"),

@@ -2,13 +2,14 @@ import { basename } from "node:path";
 import * as z from "zod/mini";
 import type { Source } from "../../model/verdict.ts";
 import { findScripts } from "../entry-points.ts";
+import { isQuickGlob } from "../globs.ts";
 import type { SourceKind } from "./kind.ts";
 import { holdExactly, idFrom } from "./kind.ts";
 
 export const bin: SourceKind = {
   name: "bin",
   rank: 2,
-  settings: { bin: z.array(z.string().check(z.minLength(1))) },
+  settings: { bin: z.array(z.string().check(z.minLength(1), isQuickGlob)) },
   hold(suite, targets) {
     const scripts = [...findScripts(suite).keys()];
     const names = [...new Set([...scripts, ...Object.keys(suite.config.commands)])];
