@@ -1,11 +1,9 @@
-import { join } from "node:path";
-import { changedBetween } from "../git/history.ts";
 import { endRun } from "../history/summary.ts";
-import { readLedger } from "../ledger/ledger.ts";
-import type { ComparedFeature, Comparison, Side, SideName } from "../model/comparison.ts";
-import { isWithin } from "../model/paths.ts";
+import { knownDefects } from "../ledger/gates.ts";
+import type { ComparedFeature, Comparison, Side } from "../model/comparison.ts";
+import type { FeatureResult } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
-import type { Suite } from "../model/suite.ts";
+import type { Feature, Suite } from "../model/suite.ts";
 import { oneLine, someOf } from "../model/words.ts";
 import { score } from "../proof/score.ts";
 import { renderComparison } from "../report/html/comparison.ts";
@@ -15,18 +13,14 @@ import { withTempRoot } from "../sandbox/temp-root.ts";
 import { ignoredBy } from "../suite/code.ts";
 import { findScripts } from "../suite/entry-points.ts";
 import { type Challenge, type Copies, prepareCopies } from "./copies.ts";
-import { GREEN_ON_BOTH, judgeFeature } from "./judge.ts";
+import { type Circumstances, GREEN_ON_BOTH, isFlip, judgeAgain, judgeFeature } from "./judge.ts";
+import { ignoredEntryPoints, type ProductChange, readProductChange, wayToOwnTree } from "./product-change.ts";
+import { type DrivenSide, differsFor, driveRound, type Round } from "./round.ts";
 
 export interface Base {
   /** As the user named it. */
   label: string;
   commit: string;
-}
-
-interface DrivenSide extends Side {
-  /** Its scripts, by the ids of their rows. */
-  scripts: Map<string, string>;
-  buildFailure?: string;
 }
 
 /** Runs today's checks on private copies of the base and of the change. */
@@ -36,45 +30,30 @@ export function compare(
 ): Promise<{ comparison: Comparison; lines: string[]; dir: string }> {
   return withTempRoot(async (temp) => {
     const copies = await prepareCopies(challenge, temp);
-    const { evidence } = copies;
-    // The change is copied first, before the user can edit it further.
-    const change = await driveSide(challenge, copies, "change", {
-      label: "the working tree",
-      commit: challenge.tree.commit,
-    });
-    const base = await driveSide(challenge, copies, "base", from);
-    const onlyIn = (one: DrivenSide, other: DrivenSide): Map<string, string> =>
-      new Map([...one.scripts].filter(([id]) => !other.scripts.has(id)));
-    const scripts = { added: onlyIn(change, base), removed: onlyIn(base, change) };
+    const { evidence, ignored } = copies;
+    const product = await readProductChange(challenge, ignored.top, from.commit);
+    const { fixtures, changed } = product;
+    const plan = { features: challenge.features, commit: from.commit, fixtures, isSecond: false };
+    const round = await driveRound(challenge, copies, plan);
+    const again = (features: Feature[]): Promise<Round> =>
+      driveRound(challenge, copies, { ...plan, features, isSecond: true });
+    const features = await judgeAll(challenge, copies, product, round, again);
 
-    const changed = await changedProduct(challenge, from);
-    const features = challenge.features.map(({ name }): ComparedFeature => {
-      const [before, after] = [base, change].map((side) => side.features.find((feature) => feature.name === name));
-      if (before && after && !challenge.signal.aborted)
-        return judgeFeature(before, after, { ...scripts, isSameCode: changed.length === 0 });
-      return {
-        name,
-        word: "not compared",
-        reason: challenge.signal.aborted ? "interrupted" : `${change.buildFailure ?? base.buildFailure}`,
-        claims: [],
-      };
-    });
-    const side = ({ label, commit, counts, features: results }: DrivenSide): Side => ({
-      label,
-      commit,
-      counts,
-      features: results,
-    });
-    const ran = new Set([base, change].flatMap((each) => each.features.flatMap((feature) => feature.ran ?? [])));
-    const isIgnored = ignoredBy(challenge.suite);
-    const comparison: Comparison = {
-      base: side(base),
-      change: side(change),
-      features,
-      changedAndNotRun: changed.filter((path) => !ran.has(path) && !isIgnored(path)),
+    const side = async ({ suite, results }: DrivenSide, label: string, commit?: string): Promise<Side> => {
+      // With its inputs a result could be taken for one to reuse.
+      const kept = [...results.values()].map((result) => ({ ...result, inputs: undefined }));
+      return { label, commit, counts: (await score(suite, challenge.ledger, kept)).counts, features: kept };
     };
+    const base = await side(round.base, from.label, from.commit);
+    const change = await side(round.change, "the working tree", challenge.tree.commit);
+    const ran = new Set([...base.features, ...change.features].flatMap((feature) => feature.ran ?? []));
+    const isIgnored = ignoredBy(challenge.suite);
+    const changedAndNotRun = changed.filter((path) => !path.startsWith("../") && !ran.has(path) && !isIgnored(path));
+    const comparison: Comparison = { base, change, features, changedAndNotRun };
 
-    const lines = comparisonLines(comparison, evidence.dir);
+    const given =
+      fixtures.length > 0 ? [`# new, named only by checks, and given to both sides: ${someOf(fixtures, 20)}`] : [];
+    const lines = comparisonLines(comparison, [...ignored.notes(), ...given], evidence.dir);
     evidence.write("code.txt", await describeCode(challenge.tree));
     evidence.writeRedacted("run.log", `${lines.join("\n")}\n`);
     evidence.writeRedacted("comparison.json", `${JSON.stringify({ format: 1, ...comparison }, null, 1)}\n`);
@@ -84,18 +63,73 @@ export function compare(
   });
 }
 
-async function driveSide(
-  challenge: Challenge,
-  copies: Copies,
-  name: SideName,
-  { label, commit }: Pick<Side, "label" | "commit">,
-): Promise<DrivenSide> {
-  const { suite, built } = await copies.copy(name === "base" ? commit : undefined);
-  if (built.output !== "") copies.evidence.write(`${name}.build.log`, built.output);
-  const features = built.ok ? await copies.drive(suite, challenge.features, name, { commit }) : [];
-  const { counts } = await score(suite, readLedger(suite), features);
-  const buildFailure = built.ok ? undefined : `the ${name} did not build (${built.ending})`;
-  return { label, commit, counts, features, scripts: scriptsByRow(suite, challenge.ledger.rows), buildFailure };
+async function judgeAll(
+  { suite, features, ledger: { rows }, signal }: Challenge,
+  { ignored }: Copies,
+  product: ProductChange,
+  round: Round,
+  driveAgain: (features: Feature[]) => Promise<Round>,
+): Promise<ComparedFeature[]> {
+  const [then, now] = [scriptsByRow(round.base.suite, rows), scriptsByRow(round.change.suite, rows)];
+  const [added, removed] = [onlyIn(now, then), onlyIn(then, now)];
+  const differs = differsFor(round, product.changed);
+  const known = (change: FeatureResult): Circumstances => ({
+    added,
+    removed,
+    newFiles: product.added,
+    isSameCode: !differs(change.name),
+    isKnownRed: knownDefects([change], rows).length > 0,
+  });
+  const unbuilt = [...ignoredEntryPoints(suite, ignored)];
+
+  const judge = (feature: Feature): ComparedFeature => {
+    const { name } = feature;
+    const pair = resultsOf(round, name);
+    if (typeof pair === "string") return notCompared(name, pair);
+    const usage = round.change.usages.get(name);
+    const [, file] = unbuilt.find(([script]) => usage && usage.stateOf(script)?.state !== "did not run") ?? [];
+    if (file)
+      return notCompared(
+        name,
+        `git ignores ${file}, so the base has none of its own; give the config a \`build\` that makes it`,
+      );
+    const way = wayToOwnTree(suite, ignored.top, feature);
+    if (way)
+      return notCompared(
+        name,
+        `its check finds your own tree by ${way}; go by VERIFY_ROOT, or keep the suite in the repository`,
+      );
+    const judged = judgeFeature(...pair, known(pair[1]));
+    if (judged.word !== "already broken" || ignored.leftOut.length === 0) return judged;
+    return { ...judged, word: "not compared", reason: `${judged.reason}, and neither has ${someOf(ignored.leftOut)}` };
+  };
+  const first = features.map(judge);
+
+  // A real session is too dear to hold four times.
+  const flips = first.filter((judged) => isFlip(judged) && round.change.results.get(judged.name)?.grade !== "session");
+  const due = features.filter(({ name }) => flips.some((flip) => flip.name === name));
+  const second = due.length > 0 && !signal.aborted ? await driveAgain(due) : undefined;
+  return first.map((judged) => {
+    if (signal.aborted) return notCompared(judged.name, "interrupted");
+    if (!second || !flips.includes(judged)) return judged;
+    const pair = resultsOf(second, judged.name);
+    if (typeof pair === "string") return notCompared(judged.name, pair);
+    return judgeAgain(judged, round.base.results.get(judged.name)?.outcome === "skipped", pair, known(pair[1]));
+  });
+}
+
+/** On the base and on the change, or why there are none. */
+function resultsOf({ base, change }: Round, name: string): [FeatureResult, FeatureResult] | string {
+  const [before, after] = [base.results.get(name), change.results.get(name)];
+  return before && after ? [before, after] : (change.failure ?? base.failure ?? "interrupted");
+}
+
+function notCompared(name: string, reason: string): ComparedFeature {
+  return { name, word: "not compared", reason, claims: [] };
+}
+
+function onlyIn(one: Map<string, string>, other: Map<string, string>): Map<string, string> {
+  return new Map([...one].filter(([id]) => !other.has(id)));
 }
 
 function scriptsByRow(suite: Suite, rows: readonly Row[]): Map<string, string> {
@@ -103,26 +137,17 @@ function scriptsByRow(suite: Suite, rows: readonly Row[]): Map<string, string> {
   return new Map(rows.flatMap(({ id, source }) => (paths.has(source) ? [[id, paths.get(source) as string]] : [])));
 }
 
-/** Both sides get today's suite, so a change to that is no difference between them. */
-async function changedProduct({ suite, tree }: Challenge, from: Base): Promise<string[]> {
-  const ours = [
-    suite.ledgerFile,
-    suite.lockFile,
-    suite.featuresDir,
-    suite.checksDir,
-    suite.tracesDir,
-    suite.standInsDir,
-  ];
-  const changed = await changedBetween(from.commit, tree);
-  return changed.filter((path) => !ours.some((own) => isWithin(own, join(suite.checkout, path))));
-}
-
-function comparisonLines({ base, change, features, changedAndNotRun }: Comparison, dir: string): string[] {
+function comparisonLines(
+  { base, change, features, changedAndNotRun }: Comparison,
+  notes: readonly string[],
+  dir: string,
+): string[] {
   const colour = { held: "green", failed: "red", absent: "not made" };
   const step = (word: "proven" | "exercised" | "broken"): string =>
     `${word} ${base.counts[word]} -> ${change.counts[word]}`;
   return [
     `# base ${base.label} (${base.commit?.slice(0, 7)}), against ${change.label}`,
+    ...notes,
     ...features.flatMap(({ name, word, reason, claims }) => [
       `${name}: ${word}`,
       ...(word === "proves nothing" && reason === GREEN_ON_BOTH ? [] : [`#   ${reason}`]),

@@ -1,52 +1,78 @@
-import type { ClaimState, ComparedFeature, ComparisonWord, PairedClaim } from "../model/comparison.ts";
+import type { ClaimState, ComparedFeature, ComparisonWord, PairedClaim, SideName } from "../model/comparison.ts";
 import type { Claim, FeatureResult } from "../model/result.ts";
 import { plural, someOf } from "../model/words.ts";
 
-/** The scripts that only one side has, by the ids of their rows. */
-export interface ScriptChanges {
+/** What is known of a change, for one feature. */
+export interface Circumstances {
+  /** The scripts that only one side has, by the ids of their rows. */
   added: ReadonlyMap<string, string>;
   removed: ReadonlyMap<string, string>;
-  /** No file of the product differs, so whatever flips is flaky. */
+  /** The files that only the change has. */
+  newFiles?: readonly string[];
+  /** No file of the product differs among the feature's inputs, so whatever flips is flaky. */
   isSameCode?: boolean;
+  /** On the change it fails, and only by known defects. */
+  isKnownRed?: boolean;
 }
+
+type Finding = [ComparisonWord, string];
 
 export const GREEN_ON_BOTH = "green on both sides";
+const GONE = "its script is gone";
 
 /** Says what one feature shows about a change. It reads nothing but its input. */
-export function judgeFeature(base: FeatureResult, change: FeatureResult, scripts: ScriptChanges): ComparedFeature {
+export function judgeFeature(base: FeatureResult, change: FeatureResult, known: Circumstances): ComparedFeature {
   const claims = pairClaims(base.claims, change.claims);
-  const [word, reason] = decide(base, change, claims, scripts);
-  const doubt = scripts.isSameCode
-    ? "with the same code on both sides"
-    : change.grade === "rehearsal" && "in a rehearsal";
-  return word === "proves" && doubt
-    ? { name: change.name, word: "proves nothing", reason: `${reason}, but only ${doubt}`, claims }
-    : { name: change.name, word, reason, claims };
+  const [word, reason] = decide(base, change, claims, known);
+  const judged = { name: change.name, word, reason, claims };
+  if (known.isSameCode && isFlip(judged)) return doubted(judged, "only with the same code on both sides");
+  return word === "proves" && change.grade === "rehearsal" ? doubted(judged, "only in a rehearsal") : judged;
 }
 
-function decide(
-  base: FeatureResult,
-  change: FeatureResult,
-  claims: PairedClaim[],
-  scripts: ScriptChanges,
-): [ComparisonWord, string] {
+/** A finding that rests on two runs that went differently, which chance or their order could also explain. */
+export function isFlip({ word, reason }: ComparedFeature): boolean {
+  return word === "proves" || (word === "regressed" && !reason.startsWith(GONE));
+}
+
+/** Holds a flip to a second round in the other order. In that one a base has to run without its new script. */
+export function judgeAgain(
+  first: ComparedFeature,
+  wasSkipped: boolean,
+  [base, change]: [FeatureResult, FeatureResult],
+  known: Circumstances,
+): ComparedFeature {
+  if (wasSkipped && base.outcome === "passed") return doubted(first, "the check also passes without it");
+  const second = judgeFeature(base, change, known);
+  const repeats = wasSkipped ? passes(change, known) : second.word === first.word;
+  if (repeats) return first;
+  const doubt = `not again in the other order (${second.reason})`;
+  return { ...first, word: "not compared", reason: `${first.reason}, but ${doubt}` };
+}
+
+/** A regression that does not count is still no clean bill. */
+function doubted(judged: ComparedFeature, doubt: string): ComparedFeature {
+  const word = judged.word === "proves" ? "proves nothing" : "not compared";
+  return { ...judged, word, reason: `${judged.reason}, but ${doubt}` };
+}
+
+function passes({ outcome }: FeatureResult, { isKnownRed = false }: Circumstances): boolean {
+  return outcome === "passed" || isKnownRed;
+}
+
+function decide(base: FeatureResult, change: FeatureResult, claims: PairedClaim[], known: Circumstances): Finding {
   const among = (changed: ReadonlyMap<string, string>): string[] => [
     ...new Set(claims.flatMap(({ rows }) => rows.flatMap((id) => changed.get(id) ?? []))),
   ];
   const count = (from: ClaimState, to: ClaimState): number =>
     claims.filter((claim) => claim.base === from && claim.change === to).length;
-  const ran = ({ outcome }: FeatureResult): boolean => outcome !== "skipped" && outcome !== "error";
-  const [added, removed] = [among(scripts.added), among(scripts.removed)];
+  const [added, removed] = [among(known.added), among(known.removed)];
 
-  if (removed.length > 0) return ["regressed", `its script is gone: ${someOf(removed)}`];
-  if (ran(base) && change.skip?.cause === "script") return ["regressed", `its script is gone: ${change.skip.reason}`];
-  if (!ran(change)) return ["not compared", `on the change: ${change.skip?.reason ?? change.fault}`];
-  if (!ran(base)) {
+  if (removed.length > 0) return ["regressed", `${GONE}: ${someOf(removed)}`];
+  if (wasJudged(base) && change.skip?.cause === "script") return ["regressed", `${GONE}: ${change.skip.reason}`];
+  if (!wasJudged(change)) return unjudged("change", change);
+  if (!wasJudged(base)) {
     const isNew = base.skip?.cause === "script" || (base.skip?.cause === "check" && added.length > 0);
-    if (!isNew) return ["not compared", `on the base: ${base.skip?.reason ?? base.fault}`];
-    return change.outcome === "passed"
-      ? ["proves", "its script is new"]
-      : ["already broken", "its script is new, and it fails"];
+    return isNew ? judgeNewScript(base, change, known) : unjudged("base", base);
   }
 
   const [wasGreen, isGreen] = [base.outcome === "passed", change.outcome === "passed"];
@@ -54,15 +80,48 @@ function decide(
   if (lost > 0) return ["regressed", `${plural(lost, "claim")} went from green to red`];
   if (wasGreen) return isGreen ? ["proves nothing", GREEN_ON_BOTH] : ["regressed", change.fault ?? "a new claim fails"];
   const won = count("failed", "held");
-  if (won > 0)
-    return [
-      "proves",
-      `${plural(won, "claim")} went from red to green${isGreen ? "" : ", and the feature still fails"}`,
-    ];
-  if (!isGreen) return ["already broken", "red on both sides"];
-  return count("failed", "absent") > 0
-    ? ["proves nothing", "the claim that was red is no longer made"]
-    : ["proves", `it passes, and on the base it did not end cleanly: ${base.fault}`];
+  const flips = `${plural(won, "claim")} went from red to green`;
+  if (won > 0 && passes(change, known))
+    return ["proves", isGreen ? flips : `${flips}, and only known defects are left`];
+  if (!isGreen) {
+    if (!failsClaim(change)) return unjudged("change", change);
+    if (!failsClaim(base)) return unjudged("base", base);
+    return ["already broken", won > 0 ? `${flips}, but the feature still fails` : "red on both sides"];
+  }
+  if (failsClaim(base)) return ["proves nothing", "the claim that was red is no longer made"];
+  // A check that does not load, say for a module that is new, has shown nothing of the base.
+  const cameToProduct = [base.claims, base.commands, base.started].some((list) => list?.length);
+  return cameToProduct
+    ? ["proves", `it passes, and on the base it did not end cleanly: ${base.fault}`]
+    : unjudged("base", base);
+}
+
+function judgeNewScript(base: FeatureResult, change: FeatureResult, known: Circumstances): Finding {
+  if (!passes(change, known))
+    return failsClaim(change) ? ["already broken", "its script is new, and it fails"] : unjudged("change", change);
+  // Of a script that cannot be observed, the second round will show whether the check does without it.
+  const isTestedAgain = base.skip?.cause === "script" && change.grade !== "session";
+  const earns = ({ unearned, unobserved }: Claim, id: string): boolean =>
+    known.added.has(id) && !unearned?.includes(id) && (isTestedAgain || !unobserved?.some(({ row }) => row === id));
+  const held = change.claims.filter(({ ok }) => ok);
+  const namesNewScript = held.some(({ rows }) => rows.some((id) => known.added.has(id)));
+  const ran = namesNewScript
+    ? held.some((claim) => claim.rows.some((id) => earns(claim, id)))
+    : held.length > 0 && (isTestedAgain || change.ran?.some((path) => known.newFiles?.includes(path)));
+  return ran ? ["proves", "its script is new"] : ["proves nothing", "its script is new, but was not seen to run"];
+}
+
+/** A skip, a fault of the environment and a fault of the check say nothing of the product. */
+function wasJudged(result: FeatureResult): boolean {
+  return result.outcome !== "skipped" && result.outcome !== "error" && !("lost" in result && result.lost);
+}
+
+function failsClaim({ claims }: FeatureResult): boolean {
+  return claims.some(({ ok }) => !ok);
+}
+
+function unjudged(side: SideName, { skip, fault }: FeatureResult): Finding {
+  return ["not compared", `on the ${side}: ${skip?.reason ?? fault}`];
 }
 
 /**

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { endRun } from "../history/summary.ts";
 import { Refusal } from "../model/refusal.ts";
-import type { Claim, FeatureResult } from "../model/result.ts";
+import { type Claim, type FeatureResult, isFailure } from "../model/result.ts";
 import { splitSource } from "../model/row.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import { excerpt, oneLine } from "../model/words.ts";
@@ -22,7 +22,7 @@ interface Trial {
 
 export type TrialResult = { feature: string } & (
   | { word: "caught" | "missed"; script: string; reason?: string }
-  | { word: "not tried"; script?: string; reason: string }
+  | { word: "not tried"; script?: string; reason: string /** What failed in a control run. */; cause?: string }
 );
 
 /** Disables, one at a time, each script whose row a feature claims. A claim on that row must notice. */
@@ -40,6 +40,7 @@ export function sabotage(challenge: Challenge): Promise<{ findings: TrialResult[
       findingLines(finding).forEach(say);
     };
 
+    copies.ignored.notes().forEach(say);
     const first = await builtCopy(copies);
     const controls = await copies.drive(first, challenge.features, "control");
     const trials = controls.flatMap((control) => planTrials(challenge, first, control, report));
@@ -68,8 +69,10 @@ export function sabotage(challenge: Challenge): Promise<{ findings: TrialResult[
 }
 
 async function builtCopy(copies: Copies): Promise<Suite> {
-  const { suite, built } = await copies.copy();
-  if (built.ok) return suite;
+  const copy = await copies.copy();
+  copies.ignored.lendTo(copy.top);
+  const built = await copies.build(copy);
+  if (built.ok) return copy.suite;
   throw new Refusal(
     `the build failed in a private copy (${built.ending}), so nothing was driven\n${excerpt(built.output, 4000).trimEnd()}`,
   );
@@ -98,6 +101,7 @@ function planTrials(
     feature: feature.name,
     word: "not tried",
     reason: control.outcome === "passed" ? "it claims no script's row" : why,
+    cause: causeOf(control),
   });
   return [];
 }
@@ -107,9 +111,10 @@ async function tryScript(copies: Copies, copy: Suite, trial: Trial, aside: strin
   const about = { feature: feature.name, script: target.path ?? target.name };
   const namesRow = (claim: Pick<Claim, "rows">): boolean => claim.rows.some((id) => rows.includes(id));
   const isRed = (claim: Pick<Claim, "ok" | "rows">): boolean => !claim.ok && namesRow(claim);
+  const folderName = target.name.replace(/[^\w.-]/g, "_");
   let reason: string | undefined;
   for (const harm of HARMS) {
-    const folder = `${harm.replace(" ", "-")}/${target.name.replace(/[^\w.-]/g, "_")}`;
+    const folder = `${harm.replace(" ", "-")}/${folderName}`;
     const [result] = await withDisabled(copy, target, harm, aside, (suite) =>
       copies.drive(suite, [feature], folder, { stopAfter: isRed }),
     );
@@ -124,10 +129,25 @@ async function tryScript(copies: Copies, copy: Suite, trial: Trial, aside: strin
       return { ...about, word: "missed", reason: `no claim on ${rows.join(", ")} went red when it ${harm}${why}` };
     reason = "when it crashes, the check fails before its claims";
   }
-  return { ...about, word: "caught", reason };
+  // A check may fail whenever it runs again, whatever was disabled. A real session is too dear to ask that of.
+  if (control.grade === "session") return { ...about, word: "caught", reason };
+  const [again] = await copies.drive(copy, [feature], `control-again/${folderName}`);
+  if (again?.outcome === "passed") return { ...about, word: "caught", reason };
+  const why = again ? "its control run did not pass again, with the script put back" : "interrupted";
+  return { ...about, word: "not tried", reason: why, cause: again && causeOf(again) };
 }
 
-function findingLines({ feature, word, script, reason }: TrialResult): string[] {
-  if (word === "not tried") return [`# ${feature}: not tried${script ? ` with ${script}` : ""}: ${reason}`];
+function causeOf(result: FeatureResult): string | undefined {
+  const claim = result.claims.find(({ ok }) => !ok);
+  const lines = claim ? [`not ok - ${claim.text}`, claim.detail, result.fault] : [result.fault];
+  return isFailure(result) ? excerpt(lines.filter(Boolean).join("\n"), 2000) : undefined;
+}
+
+function findingLines(finding: TrialResult): string[] {
+  const { feature, word, script, reason } = finding;
+  if (finding.word === "not tried") {
+    const cause = finding.cause?.split("\n").map((line) => `#   ${line}`) ?? [];
+    return [`# ${feature}: not tried${script ? ` with ${script}` : ""}: ${reason}`, ...cause];
+  }
   return [`${feature}: ${word} ${script}`, ...(reason ? [`#   ${reason}`] : [])];
 }

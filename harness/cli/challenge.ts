@@ -1,11 +1,12 @@
 import type { Challenge } from "../challenge/copies.ts";
 import { Refusal } from "../model/refusal.ts";
+import { oneLine } from "../model/words.ts";
 import { selectFeatures } from "../suite/features.ts";
 import type { Where } from "./command.ts";
 import { requireWorthDriving } from "./examine.ts";
 import { catchInterrupts } from "./interrupt.ts";
-import { locateSuite } from "./locate.ts";
-import { print } from "./output.ts";
+import { locateSuite, passedOverNotes } from "./locate.ts";
+import { complain, print } from "./output.ts";
 import { type DriveOptions, sessionOptions } from "./run-options.ts";
 
 /** Reads the arguments that compare and sabotage share. */
@@ -23,6 +24,7 @@ export async function readChallenge(
   // These commands run a session several times over, so a real one has to be named.
   const sessions = asked.mode === "real" && names.length === 0 ? { mode: "off" as const } : asked;
   const announce = options.json ? (): void => {} : print;
+  for (const note of passedOverNotes(suite, options)) (options.json ? complain : print)(oneLine(note));
   return {
     suite,
     ledger,

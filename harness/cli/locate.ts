@@ -50,6 +50,15 @@ async function findSuite(where: Where): Promise<Suite> {
   );
 }
 
+/** A named checkout brings its own suite, which someone who stands in another's folder may not expect. */
+export function passedOverNotes({ configDir }: Suite, where: Where): string[] {
+  const isImplied = where.suite === undefined && namedCheckout(where) !== undefined;
+  const near = isImplied ? nearestAbove(realpathSync("."), holdsSuite) : undefined;
+  if (near === undefined || near === configDir) return [];
+  const used = configDir === PACKAGE_ROOT ? "the bundled one for firstmate" : `the checkout's, in ${configDir}`;
+  return [`# the suite is ${used}; the one in ${near} was passed over, and --suite would name it`];
+}
+
 export function namedCheckout({ checkout }: Where): string | undefined {
   if (checkout !== undefined) return folder(checkout, "--checkout");
   return process.env.VERIFY_CHECKOUT ? folder(process.env.VERIFY_CHECKOUT, "VERIFY_CHECKOUT") : undefined;

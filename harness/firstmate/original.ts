@@ -69,7 +69,7 @@ export function loadOriginalSuite(root: string, checkout: string): Suite {
 function translateCheck(check: Feature): Feature {
   if (check.kind === "trace") return { ...check, name: check.name + TRACE_SUFFIX, ref: check.name };
   if (check.kind !== "shell") return check;
-  const script = { ...check, looksBeside: true, keepFolder: check.name };
+  const script = { ...check, keepFolder: check.name };
   // A script is a session when it sources the session library. A comment that names it is not enough.
   const sourcesLibrary = /^[^#\n]*(?:^|[\s;&|])(?:\.|source)\s[^#\n]*session-lib\.sh/m;
   const isSession = sourcesLibrary.test(readBytes(check.file).toString());

@@ -57,8 +57,14 @@ export async function makePrivateCopy(
 }
 
 /** Commits a path of a private copy, so that a clone of the copy has it too. */
-export async function commitInCopy(root: string, path: string, message: string): Promise<void> {
+export async function commitInCopy(
+  root: string,
+  path: string,
+  message: string,
+  { onlyIfChanged = false } = {},
+): Promise<void> {
   await isolatedGit(root, ["--literal-pathspecs", "add", "--all", "--force", "--", path]);
+  if (onlyIfChanged && (await isolatedGit(root, ["diff", "--cached", "--name-only"])).stdout === "") return;
   await isolatedGit(root, ["commit", "--quiet", "--allow-empty", "--message", message]);
 }
 

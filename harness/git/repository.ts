@@ -19,12 +19,16 @@ export interface Status {
 
 /** The repository that holds `dir`, if there is one. Every command asks, so it is read from disk and not from git. */
 export async function findRepository(dir: string): Promise<Repository | undefined> {
+  return repositoryAbove(dir);
+}
+
+export function repositoryAbove(dir: string): Repository | undefined {
   const dotGit = join(dir, ".git");
   const pointer =
     statSync(dotGit, { throwIfNoEntry: false })?.isFile() && /^gitdir: (.*)/.exec(readFileSync(dotGit, "utf8"))?.[1];
   const gitDir = pointer ? resolve(dir, pointer) : dotGit;
   if (existsSync(join(gitDir, "HEAD"))) return { top: dir, gitDir, linked: existsSync(join(gitDir, "commondir")) };
-  return dirname(dir) === dir ? undefined : findRepository(dirname(dir));
+  return dirname(dir) === dir ? undefined : repositoryAbove(dirname(dir));
 }
 
 /** Where the path is in each kind of `--porcelain=v2` entry. */

@@ -8,7 +8,7 @@ export interface Inputs {
   needs: string[];
   /** The check's `uses`. */
   uses: string[];
-  /** The hash of each file that `uses` matched, and of each of another feature's files that it named. */
+  /** The hash of each file that `uses` matched, of another feature's files that it named, and of those that it used from beside the checkout. */
   files: Record<string, string>;
   /** Patterns by which it may have read scripts. A new script that fits one is an input. */
   globs: string[];

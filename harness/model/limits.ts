@@ -30,6 +30,9 @@ export const LIMITS = {
   claimsPerCheck: 50_000,
   lineCharacters: 8000,
   keptFileBytes: 50 * MB,
+  /** What a private copy of compare or sabotage gets of the files that git ignores. */
+  ignoredBytes: 1024 * MB,
+  ignoredFiles: 200_000,
 } as const;
 
 export function megabytes(bytes: number): string {

@@ -62,8 +62,6 @@ export interface Header {
   reuse?: boolean;
   /** Some of this is worked out when the check loads, so only the check can tell. */
   isComputed?: boolean;
-  /** It looks for the code beside its own file, so it has to stand in the tree that it drives. */
-  looksBeside?: boolean;
 }
 
 export interface Feature extends Header {

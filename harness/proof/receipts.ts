@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { trackedFiles } from "../git/history.ts";
-import { differences } from "../git/tree.ts";
+import { differences, hashFile } from "../git/tree.ts";
 import type { Receipt } from "../ledger/lock.ts";
 import { receiptsByRow } from "../ledger/lock.ts";
 import type { Row } from "../model/row.ts";
@@ -14,6 +14,7 @@ import { asPattern, patternMatcher } from "../usage/file-index.ts";
 import { readingOf } from "../usage/read-text.ts";
 import { ANY, STAR } from "../usage/reading.ts";
 import { contentOf } from "../usage/scripts.ts";
+import { realPathOf } from "../usage/starts.ts";
 import { surveyOf } from "../usage/survey.ts";
 import { filesUsed } from "../usage/used.ts";
 
@@ -48,11 +49,13 @@ function changesTo(receipt: Receipt, suite: Suite, now: Survey, isTracked: (path
   // A file that is gone matches no glob, so with `uses` nothing that the receipt lists is ignored.
   const isIgnored = (path: string): boolean => uses.length === 0 && ignores(path);
   const used = new Map(Object.entries(receipt.files));
+  const hashNow = (path: string): string | undefined =>
+    path.startsWith("../") ? hashFile(realPathOf(join(suite.checkout, path)) ?? "") : now.checkout.get(path);
   const ran = [...used.keys(), ...gathered(receipt, suite, now)];
   const present = filesUsed(suite, now, { name: receipt.feature, check: receipt.check, grade: "session", ran });
   return [
     ...differences(new Map(Object.entries(receipt.suiteFiles)), present.suite),
-    ...[...used.keys()].filter((path) => now.checkout.get(path) !== used.get(path) && !isIgnored(path)),
+    ...[...used.keys()].filter((path) => hashNow(path) !== used.get(path) && !isIgnored(path)),
     ...[...new Set([...present.checkout.keys(), ...declared])].filter((path) => !used.has(path) && isTracked(path)),
   ];
 }

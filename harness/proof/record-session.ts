@@ -1,13 +1,19 @@
-import { basename } from "node:path";
+import { basename, join, relative } from "node:path";
 import { checkSeal } from "../evidence/seal.ts";
 import { readSurvey, SURVEY_FILE } from "../evidence/survey.ts";
 import { filesAt } from "../git/history.ts";
+import { ignoredEntries } from "../git/ignored.ts";
+import { findRepository } from "../git/repository.ts";
+import type { Files } from "../git/tree.ts";
 import type { StoredRun } from "../history/runs.ts";
 import { type Receipt, sortedHashes } from "../ledger/lock.ts";
+import { isWithin } from "../model/paths.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
 import { someOf } from "../model/words.ts";
+import { isAmong } from "../suite/code.ts";
+import { realPathOf } from "../usage/starts.ts";
 import { filesUsed } from "../usage/used.ts";
 import { findPublished } from "./published.ts";
 import { sessionFault, traceFault } from "./session-faults.ts";
@@ -36,7 +42,9 @@ export async function receiptFor(
   if (!survey) return `its evidence has no ${SURVEY_FILE}`;
   const used = filesUsed(suite, survey, feature);
   const committed = await filesAt(suite.checkout, commit);
+  const beside = await neighboursOf(suite, feature, commit);
   const strays = [...used.checkout].flatMap(([path, hash]) => (committed.get(path) === hash ? [] : path));
+  strays.push(...beside.strays, ...(feature.changedUnder ?? []).filter((path) => path.startsWith("../")));
   if (strays.length > 0) return `it used files that are not as in ${commit.slice(0, 7)}: ${someOf(strays)}`;
   const declared = Object.keys(feature.inputs?.files ?? {}).flatMap((path): [string, string][] => {
     const hash = survey.checkout.get(path);
@@ -60,10 +68,31 @@ export async function receiptFor(
     check,
     rows: {},
     suiteFiles: sortedHashes(used.suite),
-    files: sortedHashes([...used.checkout, ...declared]),
+    files: sortedHashes([...used.checkout, ...declared, ...beside.files]),
     globs: feature.inputs?.globs,
     uses: feature.inputs?.uses.length ? feature.inputs.uses : undefined,
   };
+}
+
+/** The files that a session used from the same repository, outside the checkout's folder. What git ignores is left out. */
+async function neighboursOf(
+  { checkout }: Suite,
+  { inputs }: FeatureResult,
+  commit: string,
+): Promise<{ files: Files; strays: string[] }> {
+  const found = { files: new Map<string, string>(), strays: [] as string[] };
+  const used = Object.entries(inputs?.files ?? {}).filter(([path]) => path.startsWith("../"));
+  const top = used.length > 0 && (await findRepository(checkout))?.top;
+  if (!top) return found;
+  const [committed, ignored] = await Promise.all([filesAt(top, commit), ignoredEntries(top)]);
+  for (const [path, hashAndMode] of used) {
+    const file = realPathOf(join(checkout, path)) ?? join(checkout, path);
+    if (!isWithin(top, file) || isAmong(ignored, relative(top, file))) continue;
+    const hash = committed.get(relative(top, file));
+    if (hash && hashAndMode.startsWith(`${hash} `)) found.files.set(path, hash);
+    else found.strays.push(path);
+  }
+  return found;
 }
 
 export function sessionEvidence(row: Row, { session }: FeatureResult, commit: string, where: string): string {

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Files } from "../git/tree.ts";
 import { differences } from "../git/tree.ts";
@@ -21,6 +22,7 @@ export class InputsRecorder {
   readonly machine: Machine;
   readonly #used = new Map<string, Files>();
   readonly #stamps: Stamps;
+  readonly #beganMs = Date.now();
   readonly #rows: Map<string, Row>;
   readonly #ownRows: Map<string, Row>;
 
@@ -70,6 +72,8 @@ export class InputsRecorder {
     const touched = new Set([...touchedSince(suite.checkout, this.#stamps), ...differences(survey.checkout, after)]);
     const changedByRun = [...touched].filter((path) => survey.checkout.has(path) || after.has(path)).sort();
     const spoiled = new Set([...touched].filter((path) => !this.#isOutput(path, after)));
+    for (const path of results.flatMap(({ inputs }) => Object.keys(inputs?.files ?? {})))
+      if (this.#isTouchedNeighbour(path)) spoiled.add(path);
     if (spoiled.size === 0) return { changedByRun, results: [...results] };
 
     const own = [...survey.suite.keys()].filter((path) => spoiled.has(this.#fromCheckout(path)));
@@ -82,6 +86,13 @@ export class InputsRecorder {
       return changedUnder.length > 0 && result.outcome !== "skipped" ? { ...result, changedUnder } : result;
     });
     return { changedByRun, results: marked };
+  }
+
+  /** Which files beside the checkout are inputs is known only after a check, so there is no earlier stamp of them. */
+  #isTouchedNeighbour(path: string): boolean {
+    if (!path.startsWith("../") || this.#stamps.has(path)) return false;
+    const stat = statSync(join(this.present.suite.checkout, path), { throwIfNoEntry: false });
+    return !stat || stat.ctimeMs > this.#beganMs;
   }
 
   /** A file that was absent or empty, and is no program, is taken for something that the run printed, as with `| tee log`. */

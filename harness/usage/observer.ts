@@ -9,6 +9,7 @@ import type { Feature, Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
 import { findScripts } from "../suite/entry-points.ts";
 import { asPattern } from "./file-index.ts";
+import { neighboursUsed } from "./neighbours.ts";
 import type { Reach } from "./reach.ts";
 import { findReach } from "./reach.ts";
 import { languageOf, readingOf } from "./read-text.ts";
@@ -37,7 +38,7 @@ export interface AttemptNotes {
 export interface CheckUsage extends Pick<FeatureResult, "ran" | "started">, Pick<Inputs, "globs" | "names"> {
   /** Undefined for a name that is no entry point. */
   stateOf(entryPoint: string): ScriptState | undefined;
-  /** Other features' files that it named, from the checkout. */
+  /** Other features' files that it named, and the files that it used from beside the checkout. From the checkout. */
   borrowed: string[];
   /** What can start a script out of sight. */
   hider?: string;
@@ -73,13 +74,15 @@ export class Observer {
       return { stateOf: (name) => (this.#names.has(name) ? state : undefined), globs: [], names: [], borrowed: [] };
     }
     const observed = this.#observe(notes, sighting);
+    const files = this.#filesUsed(observed, notes);
     const stateOf = (name: string): ScriptState | undefined =>
       this.#names.has(name) ? entryPointState(name, this.#entryPoints.get(name), observed) : undefined;
     return {
       stateOf,
       started: [...this.#names].filter((name) => stateOf(name)?.state === "ran"),
       hider: (observed.reach.hidesAll ?? observed.reach.hider)?.label,
-      ...this.#filesUsed(observed, notes),
+      ...files,
+      borrowed: [...files.borrowed, ...this.#neighbours(observed, notes)],
     };
   }
 
@@ -95,6 +98,18 @@ export class Observer {
     const around = { index, textOf, referencesOf, isSeenWhenStarted, inCheckout, env: paths.env };
     const reach = findReach(this.#firstTexts(notes, sighting, starts), around);
     return { suite: this.suite, feature, starts, reach, commands, isShim, doubtOfAll: this.#doubtOfAll(reach) };
+  }
+
+  #neighbours({ starts, reach }: Observed, { paths, copies }: AttemptNotes): string[] {
+    const { textOf } = this.#scripts;
+    return neighboursUsed(this.suite, {
+      ...paths,
+      copies,
+      textOf,
+      started: starts.texts,
+      called: starts.called,
+      texts: reach.texts,
+    });
   }
 
   #doubtOfAll({ hidesAll }: Reach): Doubt | undefined {

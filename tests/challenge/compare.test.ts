@@ -147,8 +147,13 @@ t.test("the edges of the judgement", async (t) => {
   );
   t.equal(
     word(side("failed", [false]), side("failed", [])),
-    "already broken",
+    "not compared",
     "a failed claim that is no longer reached",
+  );
+  t.equal(
+    word(side("failed", [false], { lost: [{}] }), side("passed", [true])),
+    "not compared",
+    "a fault of the check",
   );
   t.equal(word(side("failed", [true, false]), side("passed", [true])), "proves nothing", "a red claim that vanished");
   t.equal(

@@ -22,9 +22,8 @@ t.test("the header of a shell check", async (t) => {
     ["# reuse: Yes", {}],
     ["# reuse: never", { reuse: false }],
     ["# reuse: yes\n# reuse: no", { reuse: false }],
-    ['cat "${0%/*}/data"', { looksBeside: true }],
   ] as const)
-    t.strictSame(shell.readHeader(source), { ...PLAIN, looksBeside: false, ...header }, JSON.stringify(source));
+    t.strictSame(shell.readHeader(source), { ...PLAIN, ...header }, JSON.stringify(source));
 });
 
 t.test("the header of a TypeScript check", async (t) => {

@@ -12,7 +12,7 @@ import { DELIVERY_EXITS, type DeliveryOptions, declareDelivery, prepareDelivery 
 import { requireWorthDriving } from "../examine.ts";
 import { readGates } from "../gate-options.ts";
 import { catchInterrupts } from "../interrupt.ts";
-import { locateSuite } from "../locate.ts";
+import { locateSuite, passedOverNotes } from "../locate.ts";
 import { type DriveOptions, declareDriving, sessionOptions } from "../run-options.ts";
 
 interface Options extends DriveOptions, DeliveryOptions {
@@ -87,7 +87,7 @@ With --reuse, a pass or a known defect whose inputs are unchanged is taken over:
       shard: share?.shard,
       gates: share ? { ...gates, baseline: share.baseline } : gates,
       sessions: sessionOptions(options),
-      notes: share ? [...selected.notes, share.note] : selected.notes,
+      notes: [...passedOverNotes(suite, options), ...selected.notes, ...(share ? [share.note] : [])],
       outputs,
       signal: catchInterrupts(),
       view: await delivery.openView(features.length),

@@ -27,7 +27,6 @@ function readHeader(source: string): Header {
     // Running again is always safe. So these two count anywhere, and whatever is not a plain yes is a no.
     uses: lines("uses?", source).flatMap(globsIn),
     reuse: lines("reuse", source).every((word) => /^(yes|true)$/i.test(word)),
-    looksBeside: /\$\{?0\b|BASH_SOURCE/.test(source),
   };
 }
 
