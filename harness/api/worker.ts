@@ -158,6 +158,10 @@ async function drive(
   const { check } = state.open;
   try {
     await claims.whileAwaited(() => body(check));
+  } catch (error) {
+    // Before the claim that it cut short is found unjudged, which would hide the cause.
+    if (!(error instanceof AssertionLost)) throw error;
+    claims.lose(error, callSiteOf(error));
   } finally {
     await state.open.settle();
   }

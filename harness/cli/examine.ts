@@ -7,7 +7,10 @@ import type { DoctorCheck, Suite } from "../model/suite.ts";
 import { doctorLines } from "../report/plain.ts";
 
 /** The doctor, with the checks of the floors above it. */
-export async function examineSuite(suite: Suite, more: readonly DoctorCheck[] = [promptFindings]): Promise<Examination> {
+export async function examineSuite(
+  suite: Suite,
+  more: readonly DoctorCheck[] = [promptFindings],
+): Promise<Examination> {
   await completeHeadersOf(suite);
   return examine(suite, [traceFindings, ...more]);
 }
@@ -23,9 +26,9 @@ export async function completeHeadersOf(suite: Suite): Promise<void> {
 /** For commands that drive: refuses what the doctor rejects. */
 export async function requireWorthDriving(suite: Suite): Promise<Examination & { ledger: Ledger }> {
   // No check reads a prompt.
-  const examination = await examineSuite(suite, () =>
-    promptFindings(suite).map(({ level, text }) => ({ level: level === "ok" ? level : "warn", text })),
-  );
+  const examination = await examineSuite(suite, [
+    () => promptFindings(suite).map(({ level, text }) => ({ level: level === "ok" ? level : "warn", text })),
+  ]);
   if (isWorthDriving(examination)) return examination;
   const problems = examination.findings.filter(({ level }) => level === "not ok");
   const hasHoles = (examination.ledger?.holes.withoutRow.length ?? 0) > 0;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { writesMark } from "../model/known.ts";
 import { withinDeadline } from "../model/deadline.ts";
+import { writesMark } from "../model/known.ts";
 import { LIMITS } from "../model/limits.ts";
 import { Refusal, unknownName } from "../model/refusal.ts";
 import { NAME } from "../model/row.ts";
@@ -28,7 +28,13 @@ export function findChecks(folders: Folders, kinds: readonly CheckKind[]): Featu
     namesIn(folders[kind.folder], kind.ending).map((name) => {
       const file = join(folders[kind.folder], name + kind.ending);
       const source = new TextDecoder().decode(readBytes(file, LIMITS.shellBytes));
-      return { name, kind: kind.name, file, ...headerOf(file, source, kind), ...(writesMark(source) && { marksKnown: true }) };
+      return {
+        name,
+        kind: kind.name,
+        file,
+        ...headerOf(file, source, kind),
+        ...(writesMark(source) && { marksKnown: true }),
+      };
     }),
   );
 }
