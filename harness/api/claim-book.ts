@@ -11,6 +11,7 @@ const AWAIT_IT = "await that work: write `for (... of ...)` in place of forEach(
 
 /** Keeps where a TypeScript check makes its claims, and whether it still waits for them. */
 export class ClaimBook {
+  hasFailure = false;
   readonly #lines = new Set<number>();
   readonly #places: Record<string, string> = {};
   #count = 0;
@@ -23,10 +24,10 @@ export class ClaimBook {
   ) {}
 
   /** Runs the check's function, or a deferred step. A claim that begins at any other time comes too late to count on. */
-  async whileAwaited(work: () => unknown): Promise<void> {
+  async whileAwaited(work: () => unknown): Promise<unknown> {
     this.#isAwaited = true;
     try {
-      await work();
+      return await work();
     } finally {
       this.#isAwaited = false;
     }
@@ -50,7 +51,7 @@ export class ClaimBook {
     this.emit({ type: "places", places: this.#places });
     for (const { site, id } of this.#late)
       this.lose(new AssertionLost("this claim began after the check had ended", AWAIT_IT), site, id);
-    const line = isWaiting ? claimLines(this.file).find((one) => !this.#lines.has(one)) : undefined;
+    const line = isWaiting ? readClaims(this.file).lines.find((one) => !this.#lines.has(one)) : undefined;
     if (line !== undefined)
       this.lose(new AssertionLost("the check ended while this claim was still to come", AWAIT_IT), {
         file: this.file,
@@ -58,18 +59,33 @@ export class ClaimBook {
       });
   }
 
+  /** In a check without a branch, only an empty loop or a function that is never called leaves a claim out. */
+  warnOfUnreached(): void {
+    const { lines, hasBranch } = readClaims(this.file);
+    for (const line of hasBranch ? [] : lines.filter((one) => !this.#lines.has(one))) {
+      const place = placeOf(this.#shown({ file: this.file, line }));
+      this.emit({
+        type: "warning",
+        text: `${place}: this claim was never made; is its loop empty, or its function never called?`,
+      });
+    }
+  }
+
   #shown(site: CallSite | undefined): { file: string; line?: number } {
     return { file: relative(this.configDir, site?.file ?? this.file), line: site?.line };
   }
 }
 
-function claimLines(file: string): number[] {
+const BRANCHES = new Set(["if", "switch", "catch", "?", "&&", "||", "??", "return", "continue", "break"]);
+
+function readClaims(file: string): { lines: number[]; hasBranch: boolean } {
   const lines: number[] = [];
-  let [line, last] = [1, ""];
+  let [line, last, hasBranch] = [1, "", false];
   for (const { value } of jsTokens(unwatched(() => readFileSync(file, "utf8")))) {
     if (value === "(" && last === "claim") lines.push(line);
     line += value.split("\n").length - 1;
     last = value;
+    hasBranch ||= BRANCHES.has(value);
   }
-  return lines;
+  return { lines, hasBranch };
 }

@@ -9,6 +9,7 @@ import { describeRan, type Ran } from "./commands.ts";
 import {
   holdsPattern,
   isEqual,
+  isFound,
   isRan,
   lookAtFile,
   type Miss,
@@ -63,6 +64,7 @@ export interface ClaimContext {
   open: Set<() => Promise<unknown>>;
   /** The rows of claims that name none. */
   proves: readonly string[];
+  lastPath(): string | undefined;
   /** Notes that a claim was begun there, and returns its id. */
   begin(site: CallSite | undefined): string;
   lose(lost: AssertionLost, site: CallSite | undefined, spoils: string): void;
@@ -71,6 +73,8 @@ export interface ClaimContext {
 type Condition = () => Promise<Miss | undefined>;
 interface Looker {
   label: string;
+  /** It is what `path()` has just returned, and not that file. */
+  isPath?: boolean;
   look(needsContent: boolean): Seen | Promise<Seen>;
 }
 
@@ -93,9 +97,13 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
     if (miss?.lost) context.lose(miss.lost, site, id);
     return !miss;
   };
-  const neverJudged = new AssertionLost(`the claim "${text}" was never judged`, "write await before it");
+  const neverJudged = new AssertionLost(
+    `the claim "${text}" was never judged`,
+    "write await before it, and () after each condition",
+  );
   const settle = async (): Promise<unknown> =>
-    judging ?? report({ expected: "await before claim(...)", found: "it was never judged", lost: neverJudged });
+    judging ??
+    report({ expected: "a whole claim, and await before it", found: "it was never judged", lost: neverJudged });
   const add = (condition: Condition): typeof chain => {
     if (judging)
       throw new AssertionLost(`the claim "${text}" was already judged, and takes no more conditions`, "await it last");
@@ -117,7 +125,12 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
   const expect = (wish: string, needsContent: boolean, test: (seen: Seen) => boolean): typeof chain => {
     if (!subject)
       throw new AssertionLost(`the claim "${text}" has no subject ${wish}`, "put .file(...) or .value(...) first");
-    const { label, look } = subject;
+    const { label, look, isPath } = subject;
+    if (isPath && /^to (exist|lack)/.test(wish))
+      throw new AssertionLost(
+        `the claim "${text}" looks at a path, and not at its file`,
+        "write .file(...) in place of .value(...)",
+      );
     return add(async () => {
       const seen = await look(needsContent);
       return test(seen)
@@ -159,12 +172,15 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
     succeeded: (ran, ...prints) => command(ran, (ended) => missOfSuccess(ended, prints)),
     refused: (ran, how, ...more) => command(ran, (ended) => missOfRefusal(ended, how, more)),
     file: (path) => about({ label: path, look: (content) => lookAtFile(resolve(context.home, path), content) }),
-    value: (value, label = "the value") => about({ label, look: () => lookAtValue(value) }),
+    value(value, label = "the value") {
+      const isPath = typeof value === "string" && value === context.lastPath();
+      return about({ label, isPath, look: () => lookAtValue(value) });
+    },
     contains: (...patterns) => expectEach(patterns, "to contain", true),
     lacks: (...patterns) => expectEach(patterns, "to lack", false),
     equals: (expected) =>
       expect(`to equal ${show(expected)}`, true, (seen) => seen.present && isEqual(seen.value, expected)),
-    exists: () => expect("to exist", false, (seen) => seen.present && seen.value !== false),
+    exists: () => expect("to exist", false, (seen) => seen.present && isFound(seen.value)),
     absent: () => expect("to be absent", false, (seen) => !seen.present || seen.value === false),
     within: (seconds) => timed("held", seconds),
     throughout: (seconds) => timed("missed", seconds),
@@ -226,12 +242,18 @@ async function firstMiss(conditions: Condition[]): Promise<Miss | undefined> {
 
 async function lookAtValue(given: unknown): Promise<Seen> {
   const value: unknown = await (typeof given === "function" ? given() : given);
+  if (value === undefined && typeof given === "function" && hasNoReturn(given))
+    throw new AssertionLost("the function of .value() returns nothing", "write return, or leave out its braces");
   if (isRan(value))
     throw new AssertionLost(
       `the value is the whole result of ${value.command}`,
       "use .succeeded(...), or give its output or status",
     );
   return value === undefined || value === null ? { present: false } : { present: true, value };
+}
+
+function hasNoReturn(given: object): boolean {
+  return /^(async ?)?\(\) ?=> ?\{/.test(String(given)) && !/\breturn\b/.test(String(given));
 }
 
 /** What was cut off might have held the very text that a claim says is lacking. */

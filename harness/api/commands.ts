@@ -9,6 +9,7 @@ import { excerpt } from "../model/words.ts";
 import { Capture } from "../sandbox/capture.ts";
 import { freshFolder } from "../sandbox/folders.ts";
 import { launch, sendSignal } from "../sandbox/process.ts";
+import { AssertionLost } from "./stops.ts";
 
 /** A command that has ended. A non-zero status is no error: claims judge it. */
 export interface Ran {
@@ -121,8 +122,10 @@ function startCommand({ paths, emit, running, told }: CommandContext, options: R
       emit({ type: "command", command, exit, ms: Math.round(performance.now() - began), output: kept });
     }
     const status = exit.kind === "exited" ? exit.status : undefined;
-    return { command, status, exit, ...streams, output, truncated: stdout.truncated || stderr.truncated };
+    const ran = { command, status, exit, ...streams, output, truncated: stdout.truncated || stderr.truncated };
+    return withoutKeys(ran, OTHER_NAMES, "it has status, stdout, stderr and output");
   });
+  void withoutKeys(ended, [...OTHER_NAMES, "status", "stdout", "stderr", "output"], "await it first");
   const background: Background = {
     pid: process.child?.pid,
     ended,
@@ -134,6 +137,24 @@ function startCommand({ paths, emit, running, told }: CommandContext, options: R
   };
   running.add(background);
   return background;
+}
+
+/** As other libraries call the parts of a result. */
+const OTHER_NAMES = ["code", "exitCode", "returncode", "out", "err", "error", "ok", "success", "failed", "text"];
+
+/** Checks are not type-checked, and `undefined` would pass for "absent". */
+function withoutKeys<T extends object>(result: T, keys: readonly string[], cure: string): T {
+  for (const key of keys)
+    Object.defineProperty(result, key, {
+      configurable: true,
+      get() {
+        throw new AssertionLost(`this result of a command has no .${key}`, cure);
+      },
+      set(value) {
+        Object.defineProperty(result, key, { value, enumerable: true, writable: true });
+      },
+    });
+  return result;
 }
 
 /** A file and not a pipe, so that `cat /dev/stdin` works and unread input harms nothing. */

@@ -80,6 +80,7 @@ _verify_each() {
     if [[ $subject == *"$text"* ]]; then found=has; else found=lacks; fi
     [[ $text ]] || _verify_blind=1
     [[ $text && $found == "$wanted" ]] || return 1
+    [[ $wanted == has || $text != ^[[:alnum:]][[:alnum:]][[:alnum:]]* || $'\n'$subject != *$'\n'"${text#^}"* ]] || _verify_tell pattern "$text"
   done
   [[ $# != 0 ]]
 } 2>/dev/null

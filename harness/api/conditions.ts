@@ -38,6 +38,8 @@ export function show(value: unknown): string {
 /** A pattern that any text satisfies would make a claim that cannot fail. */
 export function requireTelling(pattern: Pattern): void {
   const isPattern = typeof pattern === "string" || pattern instanceof RegExp;
+  if (Array.isArray(pattern))
+    throw new AssertionLost(`${show(pattern)} is a list`, "give each text as an argument of its own");
   if (!isPattern || (matches("", pattern) && matches("\u0001", pattern))) {
     throw new AssertionLost(`${show(pattern)} tells nothing`, "give the text or pattern that is expected");
   }
@@ -98,6 +100,13 @@ export function holdsPattern(value: unknown, pattern: Pattern): boolean {
   return value.some((item) =>
     typeof pattern === "string" ? String(item) === pattern : matches(String(item), pattern),
   );
+}
+
+/** What `indexOf` and `filter` give for "not found" is there all the same, so `exists()` could never miss. */
+export function isFound(value: unknown): boolean {
+  if (value === -1 || Number.isNaN(value) || (Array.isArray(value) && value.length === 0))
+    throw new AssertionLost(`exists() would hold of ${show(value)}`, "use .contains(...) or .equals(...)");
+  return value !== false;
 }
 
 export function isEqual(value: unknown, expected: unknown): boolean {

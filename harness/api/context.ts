@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { accessSync, constants, existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CheckEvent, SandboxPaths } from "../model/check.ts";
@@ -84,6 +84,7 @@ export function makeCheck({ paths, commands, scripts, proves, claims, emit, ask 
   const deferred: (() => unknown)[] = [];
   const runner = makeRunner({ paths, commands, scripts, emit, running, told: { characters: 0 } });
   const path = (...parts: string[]): string => resolve(paths.home, ...parts);
+  let lastPath: string | undefined;
   const folderFor = (purpose: string): string => freshFolder(paths.dir, purpose);
   const must = async (command: Ran | Promise<Ran>): Promise<Ran> => {
     const ran = await command;
@@ -111,7 +112,9 @@ export function makeCheck({ paths, commands, scripts, proves, claims, emit, ask 
           `the rows of the claim "${text}" must be a list, and its last argument`,
           "chain the conditions after it",
         );
-      return makeClaim({ home: paths.home, emit, open, proves, begin: claims.begin, lose: claims.lose }, text, rows);
+      lastPath = undefined;
+      const { begin, lose } = claims;
+      return makeClaim({ home: paths.home, emit, open, proves, begin, lose, lastPath: () => lastPath }, text, rows);
     },
     must,
     waitFor: (what, probe, seconds) => {
@@ -126,7 +129,10 @@ export function makeCheck({ paths, commands, scripts, proves, claims, emit, ask 
       open.add(() => Promise.reject(new CheckSkipped(reason)));
       throw new CheckSkipped(reason);
     },
-    path,
+    path(...parts) {
+      lastPath = path(...parts);
+      return lastPath;
+    },
     write,
     read: (file) => readFileSync(path(file), "utf8"),
     exists: (file) => existsSync(path(file)),
@@ -138,7 +144,13 @@ export function makeCheck({ paths, commands, scripts, proves, claims, emit, ask 
       if (name.includes("/"))
         throw new AssertionLost(`PATH cannot find the stand-in ${name}`, "give a program's bare name");
       emit({ type: "stand-in", name });
-      return write(join(paths.standIns, name), script.startsWith("#!") ? script : `#!${paths.env.SHELL}\n${script}\n`);
+      const file = write(
+        join(paths.standIns, name),
+        script.startsWith("#!") ? script : `#!${paths.env.SHELL}\n${script}\n`,
+      );
+      // On a disk that runs no programs, the real one would run in its place.
+      accessSync(file, constants.X_OK);
+      return file;
     },
     declareStandIn: (name) => emit({ type: "stand-in", name }),
     privateCopy: async () => {

@@ -56,12 +56,20 @@ async function serve(order: Order): Promise<void> {
   const emit = (event: CheckEvent): void => {
     // A probe that is polled says the same thousands of times.
     if (event.type === "used" && told.size === told.add(event.line).size) return;
+    if (event.type === "claim" && !event.ok) claims.hasFailure = true;
     if (!isOver) send(event);
   };
   listenToFileUse((line) => {
     if (!line.includes(pipesDir)) emit({ type: "used", line });
   });
   const claims = new ClaimBook(order.file, order.configDir, emit);
+  console.assert = (held: unknown): void => {
+    if (!held)
+      claims.lose(
+        new AssertionLost("console.assert missed, and it only prints", "make it a claim"),
+        callSiteOf(new Error()),
+      );
+  };
   const endingOf = (error: unknown): Ending => {
     if (!(error instanceof AssertionLost)) return endingBy(error);
     claims.lose(error, callSiteOf(error));
@@ -88,6 +96,7 @@ async function serve(order: Order): Promise<void> {
   const isQuiet = late !== "busy";
   const settled = await guarded(settleLate(state.open));
   if (!isQuiet) emit({ type: "warning", text: "it left a timer, a socket or a child process open" });
+  if (isQuiet && driven?.kind === "completed") claims.warnOfUnreached();
   claims.close(!isQuiet && driven?.kind === "completed" && process.getActiveResourcesInfo().includes("Timeout"));
   isOver = true;
   listenToFileUse(undefined);
@@ -157,7 +166,9 @@ async function drive(
   state.open = makeCheck({ paths, commands, scripts, proves: options.proves ?? [], claims, emit, ask });
   const { check } = state.open;
   try {
-    await claims.whileAwaited(() => body(check));
+    const answer = await claims.whileAwaited(() => body(check));
+    if (answer === false && !claims.hasFailure)
+      throw new AssertionLost("the check returned false, and nothing reads that", "make it a claim");
   } catch (error) {
     // Before the claim that it cut short is found unjudged, which would hide the cause.
     if (!(error instanceof AssertionLost)) throw error;

@@ -1,13 +1,15 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import type { SyntaxNode } from "unbash";
+import type { Assignment, SyntaxNode } from "unbash";
 import type { LostAssertion } from "../model/lost.ts";
 import { once } from "../model/once.ts";
 import type { Suite } from "../model/suite.ts";
 import { readBytes } from "../suite/text.ts";
 import { nameOf, ShellScript, wordsOf } from "./shell-script.ts";
 
-export type Advice = Pick<LostAssertion, "problem" | "cure">;
+export type Advice = Pick<LostAssertion, "problem" | "cure"> & {
+  /** Where, if not at the node that was asked about. */ at?: SyntaxNode;
+};
 
 const helpersIn = once((dir: string): string[] =>
   readdirSync(dir, { recursive: true, encoding: "utf8" })
@@ -75,12 +77,30 @@ export class CheckScripts {
     );
   }
 
+  /** Whether the text of a command of this name fits. */
+  mentions(name: string, pattern: RegExp): boolean {
+    return this.own.some(({ commands, text }) =>
+      commands.some((one) => nameOf(one) === name && pattern.test(text.slice(one.pos, one.end))),
+    );
+  }
+
+  assignmentsOf(name: string): Assignment[] {
+    return this.own.flatMap(({ nodes }) =>
+      nodes.flatMap((node) => (node.type === "Assignment" && node.name === name ? [node] : [])),
+    );
+  }
+
   defines(name: string): boolean {
     return this.own.some((script) => script.functionNamed(name));
   }
 
-  lostAt(script: Pick<ShellScript, "file" | "lineOf">, where: SyntaxNode | number, advice: Advice): LostAssertion {
-    return { file: this.shown(script.file), line: typeof where === "number" ? where : script.lineOf(where), ...advice };
+  lostAt(
+    script: Pick<ShellScript, "file" | "lineOf">,
+    where: SyntaxNode | number,
+    { at, ...advice }: Advice,
+  ): LostAssertion {
+    const line = typeof where === "number" ? where : script.lineOf(at ?? where);
+    return { file: this.shown(script.file), line, ...advice };
   }
 
   shown(file: string): string {

@@ -15,47 +15,6 @@ export function conditionWords<T extends { value: string }>(words: readonly T[])
   return typeof skipped === "number" ? conditionWords(words.slice(skipped)) : words;
 }
 
-/** `test "$a"="$b"` and `test $n > 3` have one operand, and so only ask whether that is empty. */
-export function constantTest(node: SyntaxNode, script: ShellScript): Advice | undefined {
-  const cure = "put a space on each side of the operator";
-  const joinsWords = (word: Word): boolean =>
-    !isLiteral(word) && (word.parts ?? []).some((part) => part.type === "Literal" && part.value.includes("="));
-  if (node.type === "TestUnary" && !script.text.startsWith("-", node.pos) && joinsWords(node.operand))
-    return { problem: `${script.quote(node)} is one word, so the test always holds`, cure };
-  if (node.type !== "Command") return undefined;
-  const [name, ...rest] = conditionWords(wordsOf(node));
-  const operands = rest.filter(({ value }) => !/^\]\]?$/.test(value));
-  const [only] = operands;
-  if (
-    name?.value === "find" &&
-    nameOf(node) === "claim" &&
-    !rest.some(({ value }) => /^-(exec|maxdepth|prune)/.test(value)) &&
-    rest.length > 1
-  )
-    return { problem: "find succeeds whether or not it finds anything", cure: 'claim test -n "$(find ...)"' };
-  if (!TESTS.includes(name?.value ?? "") || !only || operands.length > 1) return undefined;
-  if (
-    node.redirects.some(
-      (redirect) =>
-        /^[<>]$/.test(redirect.operator) &&
-        !redirect.descriptor &&
-        redirect.pos > only.pos &&
-        !/^\/dev\//.test("target" in redirect ? (redirect.target?.value ?? "") : ""),
-    )
-  )
-    return {
-      problem: `in ${script.quote(node)}, the sign is a redirection and no comparison`,
-      cure: "write -gt or -lt",
-    };
-  const isSentence = /^"[^"]* (=|==|!=|-eq|-ne|-gt|-lt|-ge|-le) [^"]*"$/.test(only.text) && !only.text.includes("$(");
-  return joinsWords(only) || isSentence
-    ? {
-        problem: `${script.quote(only)} is one word, so the test always holds`,
-        cure: isSentence ? "quote each operand by itself" : cure,
-      }
-    : undefined;
-}
-
 /** A variable in a condition that nothing in the check gives a value. One in capitals may come from the environment. */
 export function neverAssigned(
   node: SyntaxNode,
@@ -81,7 +40,7 @@ function withoutProse(text: string): string {
 function unsetAdvice(name: string): Advice {
   return {
     problem: `$${name} is not set, so the condition lost an operand`,
-    cure: `mend the name, or write \${${name}-} if it may be unset`,
+    cure: "mend the name, or set it",
   };
 }
 
@@ -107,10 +66,20 @@ export function vanishedOperand(
     .find((one) => unset.includes(one) && !(asksIfEmpty && !/[a-z]/.test(one)));
   if (missing) return unsetAdvice(missing);
   if (!held || written.every(isLiteral)) return undefined;
+  const [only, ...others] = operands[0] === "-n" ? operands.slice(1) : operands;
+  const counts = written.some((word) => nodesIn(word).some(isCount));
+  if (isTest && counts && only === "0" && others.length === 0 && !args.includes("!"))
+    return { problem: "the count was 0, which as a text is true", cure: "compare it, with -gt 0" };
+  const word = given.find(
+    (value, at) =>
+      /^[A-Za-z_]|^$/.test(value) && [given[at - 1], given[at + 1]].some((near) => ARITHMETIC.test(near ?? "")),
+  );
+  if (name === "[[" && word !== undefined)
+    return { problem: `${JSON.stringify(word)} was compared as a number`, cure: "compare texts with =" };
 
   const vanished = {
     problem: `an operand of ${name} was empty, so it held without looking`,
-    cure: "quote it, and see why it is empty",
+    cure: "see why it is empty, and keep it in quotes",
   };
   if (isTest && operands.length === 1 && /^(-[a-y]|-[A-Z]|-[a-z]{2}|!?==?)$/.test(operands[0] ?? "")) return vanished;
   if (isTest && args.includes("!") && /^-[edfsL]$/.test(operands[0] ?? "") && operands[1] === "") return vanished;
@@ -124,6 +93,14 @@ export function vanishedOperand(
   if (name === "[[" && /^==?$/.test(operator) && left !== right && !isPattern(written[3]))
     return { problem: "after claim, [[ cannot tell a quoted text from a pattern", cure: "write test in its place" };
   return undefined;
+}
+
+const ARITHMETIC = /^-(eq|ne|lt|le|gt|ge)$/;
+
+function isCount(node: SyntaxNode): boolean {
+  if (node.type !== "Command") return false;
+  const [name = "", ...args] = wordsOf(node).map(({ value }) => value);
+  return name === "wc" || (SEARCHES.includes(name) && args.some((arg) => /^(-[a-zA-Z]*c[a-zA-Z]*|--count)$/.test(arg)));
 }
 
 function unquotedText(word: Word): string {

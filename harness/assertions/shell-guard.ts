@@ -10,9 +10,10 @@ import type { CheckScripts } from "./check-scripts.ts";
 import type { Ended } from "./dropped-lines.ts";
 import { COMPLAINT, claimsNeverMade, droppedLine } from "./dropped-lines.ts";
 import { GUARD_FILE, readNotes } from "./notes.ts";
-import { operandVariables } from "./operands.ts";
+import { conditionWords, operandVariables } from "./operands.ts";
 import type { Loss } from "./shell-run.ts";
 import { claimsIn, lossesIn } from "./shell-run.ts";
+import { earlyEnd, emptyLoops } from "./unreached.ts";
 
 /** The check's own bash reads the guard, which hands over to the hook. What that bash starts gets only the hook. */
 export function guardedEnvironment({ env }: SandboxPaths, scripts: CheckScripts, suite: Suite): Record<string, string> {
@@ -34,6 +35,8 @@ export interface Guarded {
   places: Record<string, string>;
   /** bash could not run a file that is there. That may well be the product's fault. */
   unrunnable?: string;
+  /** Where it gave up before its later claims, other than at a claim. */
+  cutShort?: string;
   warnings: string[];
 }
 
@@ -45,15 +48,25 @@ export function judgeGuard(
 ): Guarded {
   const notes = readNotes(dir, scripts);
   const claims = claimsIn(notes);
-  const guarded: Guarded = { losses: lossesIn(notes, scripts, heard.hasFailure), places: {}, warnings: [] };
+  const guarded: Guarded = { losses: [], places: {}, warnings: [] };
   const complaints = [...heard.complaints].map((text) => ({ text, id: undefined as string | undefined }));
   for (const { id, note, held } of claims) {
     const [frame] = note.frames;
     if (frame)
       guarded.places[id] = placeOf({ file: scripts.shown(frame.script?.file ?? frame.file), line: frame.line });
+    const said = linesOf(join(dir, id));
+    const answerer = conditionWords(note.fields.slice(3).map((value) => ({ value })))[0]?.value ?? "";
+    const printsAnswer = answerer === "jq" || scripts.defines(answerer);
+    if (held && frame?.script && printsAnswer && said.join("") === "false" && !note.fields.includes("!")) {
+      const cure = answerer === "jq" ? "give jq -e" : "let it return 1";
+      guarded.losses.push(
+        scripts.lostAt(frame.script, frame.line, { problem: `${answerer} printed false, and succeeded`, cure }),
+      );
+    }
     // What bash said during a claim went into the claim's own output.
     if (held !== false || /^(test|\[\[?)$/.test(note.fields[3] ?? ""))
-      for (const text of complaintsIn(join(dir, id))) complaints.push({ text, id });
+      for (const text of said.filter((line) => line.startsWith("/") && COMPLAINT.test(line)).slice(0, 20))
+        complaints.push({ text, id });
   }
   for (const { text, id } of complaints) {
     const loss = droppedLine(text, scripts);
@@ -61,16 +74,21 @@ export function judgeGuard(
     if (loss && subject && existsSync(subject)) guarded.unrunnable ??= `${placeOf(loss)}: ${loss.problem}`;
     else if (loss) guarded.losses.push({ ...loss, spoils: id });
   }
-  guarded.losses.push(...claimsNeverMade(scripts, { ...heard, notes, claims }));
+  // After bash's own words, which say the most: the first loss of a line is the one that is shown.
+  guarded.losses.push(
+    ...lossesIn(notes, scripts, heard.hasFailure),
+    ...claimsNeverMade(scripts, { ...heard, notes, claims }),
+  );
   for (const { fields } of notes.filter(({ kind }) => kind === "replaced"))
     guarded.warnings.push(
       `${scripts.shown(fields[1] ?? "")} has a ${fields[0]} of its own; claims go by the library's`,
     );
+  if (heard.status === 0) guarded.warnings.push(...emptyLoops(scripts, claims));
+  if (heard.status === 1) guarded.cutShort = earlyEnd(scripts, notes);
   return guarded;
 }
 
-function complaintsIn(file: string): string[] {
+function linesOf(file: string): string[] {
   const size = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-  const lines = size > 0 && size < LIMITS.outputBytes ? readBytes(file).toString().split("\n") : [];
-  return lines.filter((line) => line.startsWith("/") && COMPLAINT.test(line)).slice(0, 20);
+  return size > 0 && size < LIMITS.outputBytes ? readBytes(file).toString().split("\n") : [];
 }

@@ -4,7 +4,8 @@ import { spawnSync } from "node:child_process";
 import type { Command, SyntaxNode } from "unbash";
 import type { LostAssertion } from "../model/lost.ts";
 import type { Advice, CheckScripts } from "./check-scripts.ts";
-import { constantTest, neverAssigned } from "./operands.ts";
+import { alwaysSucceeds, constantTest, firstOfArray, neverCalled, statusOfAnother, unexported } from "./constants.ts";
+import { neverAssigned } from "./operands.ts";
 import { assertionOf, claimTextOf } from "./shell-assertions.ts";
 import type { ShellScript } from "./shell-script.ts";
 import { isLiteral, nameOf, wordsOf } from "./shell-script.ts";
@@ -30,6 +31,11 @@ const RULES: Rule[] = [
   strayTag,
   hiddenFromShell,
   constantTest,
+  alwaysSucceeds,
+  statusOfAnother,
+  unexported,
+  firstOfArray,
+  neverCalled,
   neverAssigned,
 ];
 

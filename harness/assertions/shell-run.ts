@@ -8,7 +8,7 @@ import { callsAt, isLost, TAKERS } from "./failure-flow.ts";
 import type { Frame, Note } from "./notes.ts";
 import { vanishedOperand } from "./operands.ts";
 import { assertionOf, CONDITIONS, claimTextOf } from "./shell-assertions.ts";
-import { nameOf, nodesIn } from "./shell-script.ts";
+import { nameOf, nodesIn, type ShellScript } from "./shell-script.ts";
 
 /** One that may have made a claim fail, which then says nothing against the product. */
 export interface Loss extends LostAssertion {
@@ -117,6 +117,11 @@ function adviceOn(
       const advice = call && vanishedOperand(call, given);
       return other && !vanishedOperand(other, given) ? undefined : advice;
     }
+    case "pattern":
+      return {
+        problem: `lacks takes plain text, and as a pattern ${JSON.stringify(first)} matches`,
+        cure: "write ! grep -q",
+      };
     case "no command":
       return { problem: `${first || frame.callee} was given no command`, cure: "see which variable is empty" };
     case "bad stand-in":
@@ -132,7 +137,7 @@ function adviceOn(
         cure: "source $VERIFY_LIB after it",
       };
     case "exit":
-      return foreignExit(note, scripts);
+      return note.isInSubshell ? droppedExit(note, frame, scripts) : foreignExit(note, scripts);
     default:
       return undefined;
   }
@@ -167,17 +172,50 @@ function failedCommand(
   if (!node) return undefined;
   if (nameOf(node) === "claim" && scripts.usesLibrary && !scripts.defines("claim"))
     return { problem: "bash could not start this claim", cure: "mend its redirection", endsCheck: true };
+  if (!hasFailure && failed.every((one) => readsForClaim(one, script)))
+    return {
+      problem: `${script.quote(node)} failed, so the claim compared an empty text`,
+      cure: "mend the file's name, or claim that it is there",
+    };
   const kinds = failed.map((one) => assertionOf(one, script));
   const isAssertion = kinds.every((kind) => kind === "quiet" || kind === "shown");
   return isAssertion && !hasFailure && isLost(note, failed, {}) ? unnoticed(script.quote(node)) : undefined;
 }
 
+/** `claim "x" test "$(cat a)" = "$(cat b)"` holds when neither file is there. */
+function readsForClaim(node: SyntaxNode, script: ShellScript): boolean {
+  if (node.type !== "Command" || nameOf(node) !== "cat" || node.redirects.length > 0) return false;
+  const outer = script.around(node).find(({ type }) => type === "Command");
+  return (
+    nameOf(outer) === "claim" &&
+    nodesIn(outer as Command).filter((one) => nameOf(one) === "cat").length > 1 &&
+    script.parentOf(node)?.type === "Statement"
+  );
+}
+
+/** In a pipeline or in brackets, `exit 1` ends only a subshell. */
+function droppedExit(note: Note, frame: Frame, scripts: CheckScripts): Finding | undefined {
+  const { script } = frame;
+  if (!script || !scripts.own.includes(script) || Number(note.fields[0]) === 0) return undefined;
+  const subshells = callsAt(frame).flatMap((call) => {
+    const around = script.around(call);
+    const isAnswer = around[0]?.type === "AndOr" && assertionOf(around[0].commands[0], script);
+    const subshell = around.find(({ type }) => /^(Pipeline|Subshell|CommandExpansion|Function)$/.test(type));
+    return isAnswer && (subshell?.type === "Pipeline" || subshell?.type === "Subshell") ? [subshell] : [];
+  });
+  if (subshells.length === 0 || !isLost(note, subshells, {})) return undefined;
+  return {
+    problem: "this exit ended only a subshell, and nothing took notice",
+    cure: "add `|| exit 1` after that subshell or pipeline",
+  };
+}
+
 /** A check may end by its own `exit 0`, or by a function of the suite's. A file that it only takes in may not end it. */
-function foreignExit({ frames, fields, isInSubshell }: Note, scripts: CheckScripts): Finding | undefined {
+function foreignExit({ frames, fields }: Note, scripts: CheckScripts): Finding | undefined {
   const { check } = scripts;
   const [inner] = frames;
   const outer = frames.findLast(({ script }) => script === check);
-  if (isInSubshell || Number(fields[0]) !== 0 || !inner || !outer || inner.script === check) return undefined;
+  if (Number(fields[0]) !== 0 || !inner || !outer || inner.script === check) return undefined;
   const isSourcing = frames.some(({ callee, script }) => callee === "source" && script);
   if (!isSourcing && inner.script && scripts.own.includes(inner.script)) return undefined;
   const later = check.root.commands.filter((statement) => check.lineOf(statement) > outer.line);

@@ -1,6 +1,7 @@
 import type { ClaimState, ComparedFeature, ComparisonWord, PairedClaim, SideName } from "../model/comparison.ts";
 import type { Claim, FeatureResult } from "../model/result.ts";
 import { plural, someOf } from "../model/words.ts";
+import { REFUSED_WRITE } from "../sandbox/confine.ts";
 
 /** What is known of a change, for one feature. */
 export interface Circumstances {
@@ -41,7 +42,9 @@ export function judgeAgain(
   [base, change]: [FeatureResult, FeatureResult],
   known: Circumstances,
 ): ComparedFeature {
-  if (wasSkipped && base.outcome === "passed") return doubted(first, "the check also passes without it");
+  // That the script is missing is a fault of the check there, and no claim that noticed.
+  if (wasSkipped && (base.outcome === "passed" || (base.faultOfCheck && base.claims.length > 0 && !failsClaim(base))))
+    return doubted(first, "the check also passes without it");
   const second = judgeFeature(base, change, known);
   const repeats = wasSkipped ? passes(change, known) : second.word === first.word;
   if (repeats) return first;
@@ -71,7 +74,9 @@ function decide(base: FeatureResult, change: FeatureResult, claims: PairedClaim[
   if (wasJudged(base) && change.skip?.cause === "script") return ["regressed", `${GONE}: ${change.skip.reason}`];
   if (!wasJudged(change)) return unjudged("change", change);
   if (!wasJudged(base)) {
-    const isNew = base.skip?.cause === "script" || (base.skip?.cause === "check" && added.length > 0);
+    // To a check that does not say what it needs, a script that the base lacks looks like a slip of its own.
+    const missesScript = base.skip?.cause === "check" || (base.lost !== undefined && failsClaim(base));
+    const isNew = base.skip?.cause === "script" || (missesScript && added.length > 0);
     return isNew ? judgeNewScript(base, change, known) : unjudged("base", base);
   }
 
@@ -81,9 +86,14 @@ function decide(base: FeatureResult, change: FeatureResult, claims: PairedClaim[
   if (wasGreen) return isGreen ? ["proves nothing", GREEN_ON_BOTH] : ["regressed", change.fault ?? "a new claim fails"];
   const won = count("failed", "held");
   const flips = `${plural(won, "claim")} went from red to green`;
-  if (won > 0 && passes(change, known))
+  if (won > 0 && passes(change, known)) {
+    const doubt = doubtOfFlips(base, change, claims);
+    if (doubt) return ["proves nothing", `${flips}, but ${doubt}`];
     return ["proves", isGreen ? flips : `${flips}, and only known defects are left`];
+  }
   if (!isGreen) {
+    const refused = change.warnings.find((text) => text.startsWith(REFUSED_WRITE));
+    if (refused) return ["not compared", refused];
     if (!failsClaim(change)) return unjudged("change", change);
     if (!failsClaim(base)) return unjudged("base", base);
     return ["already broken", won > 0 ? `${flips}, but the feature still fails` : "red on both sides"];
@@ -94,6 +104,17 @@ function decide(base: FeatureResult, change: FeatureResult, claims: PairedClaim[
   return cameToProduct
     ? ["proves", `it passes, and on the base it did not end cleanly: ${base.fault}`]
     : unjudged("base", base);
+}
+
+function doubtOfFlips(base: FeatureResult, change: FeatureResult, claims: PairedClaim[]): string | undefined {
+  const idle = change.claims.filter(({ rows, unearned = [] }) => rows.length > 0 && unearned.length === rows.length);
+  const won = claims.filter((claim) => claim.base === "failed" && claim.change === "held");
+  if (won.every(({ text }) => idle.some((claim) => claim.text === text))) return "its script was seen not to run";
+  // Behind known defects, a product that no longer starts turns "prints no warning" green and nothing red.
+  const succeeds = ({ commands }: FeatureResult): boolean => commands.some(({ ending }) => ending === "exit 0");
+  return change.outcome !== "passed" && succeeds(base) && !succeeds(change)
+    ? "none of its commands succeeds any more"
+    : undefined;
 }
 
 function judgeNewScript(base: FeatureResult, change: FeatureResult, known: Circumstances): Finding {
@@ -113,7 +134,7 @@ function judgeNewScript(base: FeatureResult, change: FeatureResult, known: Circu
 
 /** A skip, a fault of the environment and a fault of the check say nothing of the product. */
 function wasJudged(result: FeatureResult): boolean {
-  return result.outcome !== "skipped" && result.outcome !== "error" && !("lost" in result && result.lost);
+  return result.outcome !== "skipped" && result.outcome !== "error" && !result.lost;
 }
 
 function failsClaim({ claims }: FeatureResult): boolean {

@@ -3,10 +3,11 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { filesAt } from "../git/history.ts";
 import { differences, readTree } from "../git/tree.ts";
-import { isWithin } from "../model/paths.ts";
+import { CONFIG_FILE, isWithin } from "../model/paths.ts";
 import { splitSource } from "../model/row.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import { isAmong, suiteFiles } from "../suite/code.ts";
+
 import { findScripts } from "../suite/entry-points.ts";
 import { contentOf, isProgram } from "../usage/scripts.ts";
 import type { Challenge } from "./copies.ts";
@@ -45,7 +46,8 @@ export async function readProductChange(
   // A page that speaks of a file does not use it.
   const product = [...now.keys()].filter((path) => !isAmong(places, path) && !named.has(path) && !path.endsWith(".md"));
   const used = namedIn(
-    product.map((path) => join(top, path)),
+    // The config's `build` may make something of it.
+    [...product.map((path) => join(top, path)), ...(suite.config.build ? [join(suite.configDir, CONFIG_FILE)] : [])],
     [...named],
   );
   const fixtures = new Set([...named].filter((path) => !used.has(path)));

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { endRun } from "../history/summary.ts";
+import { DEFAULT_JOBS } from "../model/host.ts";
 import { Refusal } from "../model/refusal.ts";
 import { type Claim, type FeatureResult, isFailure } from "../model/result.ts";
 import { splitSource } from "../model/row.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import { excerpt, oneLine } from "../model/words.ts";
-import { DEFAULT_JOBS } from "../run/schedule.ts";
 import { withTempRoot } from "../sandbox/temp-root.ts";
 import { findScripts } from "../suite/entry-points.ts";
 import { type Challenge, type Copies, prepareCopies } from "./copies.ts";
@@ -139,7 +139,7 @@ async function tryScript(copies: Copies, copy: Suite, trial: Trial, aside: strin
 
 function causeOf(result: FeatureResult): string | undefined {
   const claim = result.claims.find(({ ok }) => !ok);
-  const lines = claim ? [`not ok - ${claim.text}`, claim.detail, result.fault] : [result.fault];
+  const lines = [claim && `not ok - ${claim.text}`, claim?.detail, result.fault, ...result.warnings];
   return isFailure(result) ? excerpt(lines.filter(Boolean).join("\n"), 2000) : undefined;
 }
 

@@ -32,6 +32,8 @@ function fail(error: unknown): number {
   return interruptStatus() ?? 2;
 }
 
+// The YAML parser warns through Node of what it finds odd in a test's output.
+process.removeAllListeners("warning");
 // Should the work ever be left hanging, Node ends with this status and not with 0.
 process.exitCode = 2;
 void main(process.argv.slice(2))

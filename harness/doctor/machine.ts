@@ -1,5 +1,4 @@
-import { randomUUID } from "node:crypto";
-import { accessSync, constants, existsSync, readdirSync, rmSync, statfsSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, closeSync, constants, existsSync, openSync, readdirSync, statfsSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { runsFolder } from "../evidence/folder.ts";
@@ -99,22 +98,23 @@ export function variableFindings({ config, profile }: Suite): Finding[] {
   return findings;
 }
 
+/** Linux's flag for a file without a name, which leaves no trace in its folder. */
+const O_TMPFILE = 0o20000000 | constants.O_DIRECTORY;
+
 /** PATH passes over a stand-in on a disk that is mounted noexec, and finds the real program. Only a file can tell. */
 function whyNoPrograms(dir: string): string | undefined {
-  const probe = join(dir, `verify-probe-${randomUUID()}`);
+  let probe: number | undefined;
   try {
-    writeFileSync(probe, "", { flag: "wx", mode: 0o700 });
+    probe = openSync(dir, O_TMPFILE | constants.O_WRONLY, 0o700);
+    accessSync(`/proc/self/fd/${probe}`, constants.X_OK);
   } catch (error) {
-    return messageOf(error);
-  }
-  try {
-    accessSync(probe, constants.X_OK);
-    return undefined;
-  } catch {
-    return "it is mounted noexec, so the real programs would run in place of stand-ins";
+    if (probe !== undefined && codeOf(error) === "EACCES")
+      return "it is mounted noexec, so the real programs would run in place of stand-ins";
+    // Where the system cannot tell us this way, each stand-in is tried when it is made.
   } finally {
-    rmSync(probe, { force: true });
+    if (probe !== undefined) closeSync(probe);
   }
+  return undefined;
 }
 
 function whyUnusable(dir: string): string | undefined {

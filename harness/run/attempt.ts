@@ -121,6 +121,7 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
   const stop = (): void => early.abort();
   context.signal.addEventListener("abort", stop);
   if (context.signal.aborted) stop();
+  let wasFull = false;
   const job: Job = {
     prepared,
     feature,
@@ -135,6 +136,8 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
     announce: context.announce,
     emit(event) {
       log.add(event);
+      // The check may make room again before it ends.
+      if (event.type === "claim" && !event.ok) wasFull ||= isFull(sandbox.paths.dir);
       if (event.type === "claim" && context.stopAfter?.(event)) stop();
     },
   };
@@ -145,7 +148,7 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
     .catch((error): Attempt => ({ ending: { kind: "environment", reason: messageOf(error) } }));
   context.signal.removeEventListener("abort", stop);
   // A write that failed may have turned any claim either way.
-  if (isFull(sandbox.paths.dir))
+  if (wasFull || isFull(sandbox.paths.dir))
     attempt = { ...attempt, ending: { kind: "environment", reason: `the disk of ${prepared.temp.dir} is full` } };
   for (const { pid, command, stopped } of await stopLeftovers({ ...sandbox.ownership, sessions: log.sessions })) {
     warn(`left running, and ${stopped ? "stopped" : "could not be stopped"}: ${command} (pid ${pid})`);

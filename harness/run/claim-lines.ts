@@ -74,6 +74,7 @@ export class LineReader {
 
   #fromTap(event: TapEvent): void {
     if (event.type === "other") this.onLine(parseLine(event.line) ?? { type: "text", text: `${event.line}\n` });
+    else if (event.type === "comment") this.onLine({ type: "text", text: `${event.line}\n` });
     else if (event.type !== "point") this.onLine(event);
     else {
       const own = claim(event.ok, event.name);

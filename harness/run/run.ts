@@ -8,6 +8,7 @@ import { failureBehind, STEADY_REPEATS } from "../history/standing.ts";
 import { beginRun } from "../history/summary.ts";
 import { knownDefects } from "../ledger/gates.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { DEFAULT_JOBS } from "../model/host.ts";
 import { Refusal } from "../model/refusal.ts";
 import { type FeatureResult, isFailure, type RunResult } from "../model/result.ts";
 import type { Feature, Suite } from "../model/suite.ts";
@@ -25,7 +26,7 @@ import { InputsRecorder } from "./inputs.ts";
 import type { SessionOptions } from "./job.ts";
 import type { ReuseRequest } from "./reuse.ts";
 import { planReuse, reuseLines, takeOver } from "./reuse.ts";
-import { DEFAULT_JOBS, runFeatures } from "./schedule.ts";
+import { runFeatures } from "./schedule.ts";
 import { longestFirst } from "./select.ts";
 
 export interface RunRequest extends Judging {

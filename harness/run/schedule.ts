@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
-import { availableParallelism } from "node:os";
 import { TRANSCRIPT_FILE } from "../evidence/keep.ts";
+import { DEFAULT_JOBS } from "../model/host.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
 import type { Feature } from "../model/suite.ts";
@@ -9,9 +9,6 @@ import { suiteHasProgram } from "../sandbox/needs.ts";
 import { attemptFeature, type RunContext } from "./attempt.ts";
 import { combineAttempts } from "./outcome.ts";
 import { WorkerPool } from "./worker-pool.ts";
-
-/** Checks spend much of their time waiting, so a small machine still runs a few at once. */
-export const DEFAULT_JOBS: number = Math.min(Math.max(availableParallelism(), 4), 16);
 
 export interface Schedule extends Omit<RunContext, "workers" | "lane" | "rows" | "rowIds" | "hasProgram"> {
   rows: readonly Row[];

@@ -82,6 +82,9 @@ export async function runShellCheck(job: Job): Promise<Ending> {
     emit({ type: "lost", lost, spoils });
   if (guarded.unrunnable && !scripts.usesLibrary) emit({ type: "warning", text: guarded.unrunnable });
   if (STATUSES_OF_A_SLIP.includes(status) && losses.some(({ endsCheck }) => endsCheck)) return { kind: "completed" };
+  // Its known defects would otherwise account for the status.
+  if (guarded.cutShort && feature.marksKnown)
+    return { kind: "faulted", reason: `it ended with exit 1 at ${guarded.cutShort}, before its later claims` };
   return endingOf(exit, output, scripts.usesLibrary ? guarded.unrunnable : undefined, losses.length > 0);
 }
 

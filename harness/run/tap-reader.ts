@@ -13,12 +13,15 @@ export type TapEvent =
   /** At the end of a document. `points` counts its tests at the top level. */
   | { type: "plan"; count: number | undefined; points: number }
   | { type: "bail"; reason: string }
+  /** In a document that gives its version, so whatever it quotes is no claim. */
+  | { type: "comment"; line: string }
   /** A line that turned out to be no TAP. */
   | { type: "other"; line: string };
 
 const POINT = /^(not )?ok (\d+)(?= |$)( - )?/;
 const PLAN = /^1\.\.(\d+)(?:\s+#.*)?$/;
 const OPENERS = /^(TAP version \d+$|(?: {4})*# Subtest\b|(?: {4})+(?:not )?ok \d)/;
+const BATS_TIME = /\] in \d+(ms|sec)$/;
 const MOST_BLOCK_CHARACTERS = 256 * 1024;
 
 /** Picks the TAP documents out of a check's output, and has node-tap's parser read each. */
@@ -69,7 +72,8 @@ class TapDocument {
   #doubtful: TapPoint[] = [];
 
   constructor(private readonly onEvent: (event: TapEvent) => void) {
-    this.#top = watch(this.#parser, onEvent, (points) => {
+    const onComment = (line: string): void => onEvent({ type: this.#hasVersion ? "comment" : "other", line });
+    this.#top = watch(this.#parser, onComment, (points) => {
       const isSure = !this.#isDashless || this.#hasVersion || this.hasPlan;
       for (const point of points) {
         if (isSure || (point.type === "point" && !point.ok)) onEvent(point);
@@ -113,6 +117,11 @@ class TapDocument {
   /** A subtest, or a YAML block. Past the limits it is plain text, in which a failure still counts. */
   takeInner(line: string): boolean {
     const indent = line.length - line.trimStart().length;
+    const isComment = this.#hasVersion && !this.isComplete && line.startsWith("# ");
+    if (isComment) {
+      this.onEvent({ type: "comment", line });
+      return true;
+    }
     if (line !== "}" && (indent < 2 || indent > 4 * LIMITS.nesting)) return false;
     this.#blockSize = POINT.test(line.slice(indent)) ? 0 : this.#blockSize + line.length;
     if (this.#blockSize > MOST_BLOCK_CHARACTERS) return false;
@@ -134,10 +143,10 @@ class TapDocument {
     if (this.hasPlan || this.#hasVersion) this.onEvent({ type: "plan", count: this.#plan, points: this.points });
   }
 
-  /** Only a proper `# TODO` excuses a failure. The parser would also take `#todo` or `# skip` in a test's name. */
+  /** Only a proper `# TODO` or `# SKIP` excuses a failure. The parser would also take `#todo` or `# skip` in a test's name. */
   #parse(line: string): void {
     const isFailure = line.trimStart().startsWith("not ok ");
-    this.#parser.parse(`${isFailure ? line.replace(/(?<!\\)#(?! +(TODO\b|time=))/gi, "\\#") : line}\n`);
+    this.#parser.parse(`${isFailure ? line.replace(/(?<!\\)#(?! +(TODO\b|SKIP\b|time=))/g, "\\#") : line}\n`);
   }
 }
 
@@ -146,19 +155,18 @@ interface Level {
 }
 
 /** Calls back with the leaves of each test of this level, as it ends. */
-function watch(parser: Parser, onEvent: (event: TapEvent) => void, onTest: (leaves: TapPoint[]) => void): Level {
+function watch(parser: Parser, onComment: (line: string) => void, onTest: (leaves: TapPoint[]) => void): Level {
   let inner: { leaves: TapPoint[]; level: Level } | undefined;
   const collected = (): TapPoint[] => (inner ? [...inner.leaves, ...inner.level.unclosed()] : []);
   parser.on("child", (child: Parser) => {
     const leaves = collected().filter((point) => point.type === "point" && !point.ok);
-    const level = watch(child, onEvent, (more) => {
+    const level = watch(child, onComment, (more) => {
       for (const point of more) leaves.push(point);
     });
     inner = { leaves, level };
   });
   parser.on("comment", (line: string) => {
-    if (!line.startsWith("# Subtest") && !line.startsWith("# test count"))
-      onEvent({ type: "other", line: line.trimEnd() });
+    if (!line.startsWith("# Subtest") && !line.startsWith("# test count")) onComment(line.trimEnd());
   });
   parser.on("assert", (result: Result) => {
     onTest(leavesOf(result, inner && collected()));
@@ -167,11 +175,13 @@ function watch(parser: Parser, onEvent: (event: TapEvent) => void, onTest: (leav
   return { unclosed: collected };
 }
 
-function leavesOf({ ok, name, id, skip, todo, diag }: Result, inner: TapPoint[] | undefined): TapPoint[] {
+function leavesOf({ ok, name, id, skip, todo, diag, time }: Result, inner: TapPoint[] | undefined): TapPoint[] {
   const why = skip || todo;
   const text = `${name}${why ? ` # ${skip ? "SKIP" : "TODO"}${why === true ? "" : ` ${why}`}` : ""}`.trim();
   // node:test writes a `describe` without tests as a point of its own.
-  const isEmptyGroup = ok && (inner ? inner.length === 0 : diag?.type === "suite");
+  // It does the same for a file that ran none, under the file's name.
+  const isFile = time !== null && /^(\/.*|\S+)\.[cm]?[jt]s$/.test(name);
+  const isEmptyGroup = ok && (inner ? inner.length === 0 : diag?.type === "suite" || isFile);
   if (why || isEmptyGroup) return [{ type: "skipped point", text: why ? text : `${name} holds no test` }];
   const leaves = (inner ?? []).map((leaf) =>
     leaf.type === "point" ? { ...leaf, parents: [...leaf.parents, name] } : leaf,
@@ -181,5 +191,8 @@ function leavesOf({ ok, name, id, skip, todo, diag }: Result, inner: TapPoint[] 
   const detail = facts
     .map(([key, value]) => `${key}: ${typeof value === "string" ? value : inspect(value)}`)
     .join("\n");
-  return [...leaves, { type: "point", ok, name: name || `test ${id}`, parents: [], detail: detail || undefined }];
+  return [
+    ...leaves,
+    { type: "point", ok, name: name.replace(BATS_TIME, "]") || `test ${id}`, parents: [], detail: detail || undefined },
+  ];
 }

@@ -9,6 +9,7 @@ import { expand, inheritedVariables } from "./environment.ts";
 import { findProgram } from "./needs.ts";
 
 export const WAY_OUT = "To run checks unconfined, give --no-confine";
+export const REFUSED_WRITE = "confinement refused a write";
 const MISSING = "bwrap is not on PATH; install the package bubblewrap, as with `apt-get install bubblewrap`";
 const TRIAL_MS = 20_000;
 const MOST_REFUSALS = 3;
@@ -58,8 +59,8 @@ export function refusedWrites(printed: string): string[] {
   for (const { index } of printed.matchAll(/read-only file system/gi)) {
     const [line = ""] = printed.slice(printed.lastIndexOf("\n", index) + 1).split("\n", 1);
     // In a transcript, what is not indented is the check's own claim or command.
-    if (line.startsWith(" ")) lines.add(excerpt(line.replace(/^[ |]+/, ""), 500));
+    if (line.startsWith(" ")) lines.add(excerpt(line.replace(/^[ |]+(found: (exit \d+: )?)?/, ""), 500));
     if (lines.size === MOST_REFUSALS) break;
   }
-  return [...lines].map((line) => `confinement refused a write (the config's confine.write can allow it): ${line}`);
+  return [...lines].map((line) => `${REFUSED_WRITE} (the config's confine.write can allow it): ${line}`);
 }

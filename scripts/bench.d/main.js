@@ -13,6 +13,7 @@ const { values: options, positionals: named } = parseArgs({
     rounds: { type: "string", default: "5" },
     checks: { type: "string", default: "1,50,500" },
     jobs: { type: "string", default: "1,2" },
+    against: { type: "string" },
     only: { type: "string", default: "" },
   },
 });
@@ -99,12 +100,27 @@ function withConfinement() {
   }
 }
 
+/** What a change costs: `--against` names the dist/verify.cjs of a build without it. */
+function againstAnotherBuild() {
+  if (!options.against) return;
+  const count = Math.max(...numbers(options.checks));
+  console.log("");
+  for (const name of ["verify, shell", "verify, TypeScript"]) {
+    const ours = prepare(RUNNERS[name], count, 2);
+    const other = { ...ours, argv: ours.argv.with(1, options.against) };
+    for (const command of [other, ours]) time(command);
+    const [before, after] = race([other, ours], Number(options.rounds));
+    console.log(`${name}: ${after.ratio.toFixed(2)} times the other build's ${Math.round(before.ms)} ms`);
+  }
+}
+
 console.log(`${cpus().length} x ${cpus()[0]?.model}, ${process.platform}, Node ${process.versions.node}`);
 const PARTS = {
   start: againstEmptyNode,
   ledgers: withLargeLedgers,
   peers: againstPeers,
   confine: withConfinement,
+  build: againstAnotherBuild,
   features: withManyFeatures,
   runs: withManyRuns,
   firstmate: reuseOnFirstmate,

@@ -49,12 +49,24 @@ const CLAIMS = [
   ['.file("never").absent().throughout(0.2)', true],
   ['.succeeded(run("sh", "-c", "(sleep 0.2; touch soon) &")).file("soon").absent().throughout(30)', false],
 ];
+const LOST = [
+  '.refused(bin("refuse"), undefined)',
+  '.refused(bin("refuse"), /.*/)',
+  '.file("made")',
+  "",
+  '.value(7).lacks("b")',
+];
 
 t.test("what makes a claim hold", async (t) => {
   const body = CLAIMS.map(([chain]) => `await claim(${JSON.stringify(`claim${chain}`)})${chain};`).join("\n");
   const run = await suiteOf(t, { "all.ts": check(body) }, { files, rows }).verify("run");
-  const { claims, fault } = run.feature("all");
-  t.equal(fault, undefined);
+  const { claims, lost } = run.feature("all");
+  t.same(
+    lost
+      .map(({ line }) => CLAIMS.length - claims.filter(({ at }) => Number(at.split(":")[1]) >= line).length)
+      .map((at) => CLAIMS[at][0]),
+    LOST,
+  );
   t.same(
     claims.map(({ text, ok }) => [text, ok]),
     CLAIMS.map(([chain, ok]) => [`claim${chain}`, ok]),

@@ -68,12 +68,26 @@ const LOST = [
   ['claim "x" test "$status"=1', /one word/, true],
   ['claim "x" test $status > 3', /redirection/, true],
   ['claim "x" find . -name nothing', /find succeeds/, true],
+  [`claim "x" awk '/tea/ { exit 0 }' log`, /awk succeeds/, true],
+  [`claim "x" sed -n '/tea/p' log`, /sed succeeds/, true],
+  ['claim "x" test "grep -q tea log"', /is a text/, true],
+  ['claim "x" [ "$(grep -c tea log)" ]', /count was 0/],
+  ['claim "x" [[ "$output" -eq tea ]]', /compared as a number/],
+  ['has() { grep -q tea log && echo true || echo false; }; claim "x" has', /printed false/],
+  ['has() { local hit=$(grep tea log); return $?; }; claim "x" has', /status of local/, true],
+  ['grep -q tea log || true; echo looked; claim "x" test $? = 0', /status of echo/, true],
+  [`want=tea; claim "x" bash -c 'grep -q "$want" log'`, /not exported/, true],
+  ['want=(milk tea); claim "x" contains log "$want"', /first item/, true],
+  ['test_tea() { claim "x" contains log tea; }', /never called/, true],
+  ['cat log | while read -r l; do [ "$l" = tea ] || exit 1; done', /only a subshell/],
+  ['claim "x" test "$(cat a)" = "$(cat b)"', /compared an empty text/],
+  ['claim "x" lacks log "^milk"', /as a pattern/],
   ['want="[a]dded"; claim "x" [[ "$output" == "$want" ]]', /cannot tell/],
   ['if [ "$output" -gt 3 ]; then exit 1; fi', /did not run/],
   ['claim "x" test $((08 + 1)) = 5', /did not run|never made/],
   ['exec 2>/dev/null\nclaim "x" test $((08 + 1)) = 5', /never made/],
   ['for n in 08; do m=$((n + 1)); claim "x" test $m = 5; done', /did not run/],
-  ['claim "x" grep -q milk <no-log', /could not start/],
+  ['claim "x" grep -q milk <no-log', /no-log: No such file/],
   ['cd nowhere; claim "x" lacks log tea', /did not run/],
   ['run $nothing; claim "x" test "$status" = 0', /run was given no command/],
   ['claim "x"', /no command|asserts nothing/],
@@ -173,6 +187,11 @@ const HONEST = [
   'false | true; claim "x" test "${PIPESTATUS[*]}" = "1 0"; false last; claim "y" test "$_" = last',
   '(sleep 0.1; claim "x" true) & wait',
   "sleep 30 &",
+  `claim "x" awk '/milk/ { found = 1 } END { exit !found }' log; claim "y" lacks log '^tea'`,
+  `export want=milk; claim "x" bash -c 'grep -q "$want" log'; w=tea; claim "y" bash -c 'for w in milk; do grep -q $w log; done'`,
+  'test_milk() { claim "x" contains log milk; }; for t in $(compgen -A function test_); do $t; done',
+  'before=$(cat nothing 2>/dev/null); claim "x" test "$(cat nothing 2>/dev/null)" = "$before"',
+  'cat log | while read -r l; do [ "$l" = tea ] || exit 1; done || echo other',
 ];
 
 t.test("an honest check passes, whatever state its shell is in", async (t) => {
@@ -221,4 +240,15 @@ t.test("a failed claim beside a lost assertion still breaks its row", async (t) 
     lost: { length: 1 },
     claims: [{ ok: false, at: "verification/c0.verify.sh:4" }],
   });
+});
+
+t.test("a loop over nothing is named, and known defects do not excuse an early end", async (t) => {
+  const { results } = await runCases(t, "sh", [
+    withLibrary('for f in $(find . -name tea); do claim "x" test -s "$f"; done'),
+    withLibrary('claim "x [known]" false\n"$VERIFY_ROOT/bin/add" "" || exit 1'),
+    withLibrary('claim "x [known]" false\nif true; then echo "not ok - y [known]"; exit 1; fi'),
+  ]);
+  t.match(results[0], { outcome: "passed", warnings: [/c0.verify.sh:3: this claim was never made/] });
+  t.match(results[1].fault, /exit 1 at verification\/c1.verify.sh:4, before its later claims/);
+  t.equal(results[2].fault, undefined);
 });

@@ -4,7 +4,7 @@ import { runCases, said } from "./product.ts";
 
 t.jobs = 2;
 /** The case is line 4. */
-const check = (line) => `export default feature(async ({ bin, run, claim, defer, standIn }) => {
+const check = (line) => `export default feature(async ({ bin, run, claim, path, defer, standIn }) => {
 await claim("it adds").succeeded(bin("add", "milk"));
 ${line}
 });`;
@@ -26,6 +26,15 @@ const LOST = [
   ['claim("x").file("log").contains("tea");', /never judged/],
   ['await claim("x [rows: list]").value(1).exists();', /not read as the claim's rows/],
   ['await claim("x", ["lsit"]).value(1).exists();', /unknown row/],
+  ['await claim("x").value("milk".indexOf("tea")).exists();', /would hold of -1/],
+  ['await claim("x").value([]).exists();', /would hold of \[\]/],
+  ['await claim("x").value(path("nothing")).exists();', /looks at a path/],
+  ['await claim("x").value(path("log")).lacks("milk");', /looks at a path/],
+  ['await claim("x").value((await bin("add", "a")).exitCode).absent();', /has no \.exitCode/],
+  ['await claim("x").value(bin("add", "a").stderr).absent();', /await it first/],
+  ['await claim("x").value(() => { path("log"); }).absent();', /returns nothing/],
+  ['await claim("x").file("log").lacks(["milk", "tea"]);', /argument of its own/],
+  ['console.assert(false, "x");', /only prints/],
   ['standIn("bin/deploy", "true");', /bare name/],
   [
     '[1].forEach(async () => { await bin("add", "a"); await claim("x").file("log").contains("tea"); });',
@@ -98,4 +107,15 @@ export default feature(async (check) => {
     { files, config: { sources: { bin: ["scripts/*"] }, holes: "count" } },
   );
   t.match(await product.verify("run", "--jobs", "1"), { status: 0, stdout: "2 passed" });
+});
+
+t.test("an answer that nothing reads fails, and a claim that is never reached is named", async (t) => {
+  const { results } = await runCases(t, "ts", [
+    check("return false;"),
+    check('for (const _ of []) await claim("x").value(1).equals(2);'),
+  ]);
+  t.match(results, [
+    { counts: "unproven", fault: /returned false/ },
+    { outcome: "passed", warnings: [/c1.verify.ts:4: this claim was never made/] },
+  ]);
 });

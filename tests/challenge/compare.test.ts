@@ -131,6 +131,8 @@ t.test("the edges of the judgement", async (t) => {
   const side = (outcome, held: boolean[], more = {}) => ({
     outcome,
     grade: "drive",
+    warnings: [],
+    commands: [],
     claims: held.map((ok, index) => ({ ok, text: `claim ${index}`, rows: [] })),
     ...more,
   });

@@ -26,6 +26,9 @@ t.test("what counts as a flip", async (t) => {
     "silenced.sh":
       holds('[ -z "$("$VERIFY_ROOT/bin/silenced" 2>&1 >/dev/null)" ]', "silenced", "no warning") + prints("silenced"),
     "known.sh": prints("mended") + holds("false", "gap", "a gap [known]"),
+    "idle.sh": holds('[ -x "$VERIFY_ROOT/bin/idle" ]', "idle"),
+    "masked.sh": `. "$VERIFY_LIB"; run "$VERIFY_ROOT/bin/silenced"; echo "$output" >out
+      claim "no warning [rows: silenced]" lacks out warning; claim "a gap [known] [rows: gap]" printed good`,
     "marker-first.sh": holds(`mkdir "${marks}/first"`),
     "marker-later.sh": holds(`! mkdir "${marks}/later"`),
     "crashes.sh": "exit 3",
@@ -36,7 +39,7 @@ t.test("what counts as a flip", async (t) => {
   const product = suiteOf(t, checks, {
     config: { commands: { built: ["out/built"] } },
     rows: [
-      ...bins("deps", "linked", "template", "unrun", "unneeded", "node", "silenced", "mended", "built"),
+      ...bins("idle", "deps", "linked", "template", "unrun", "unneeded", "node", "silenced", "mended", "built"),
       row("gap", "broken"),
     ],
     files: {
@@ -62,6 +65,7 @@ t.test("what counts as a flip", async (t) => {
     "own/word": "bad\n",
     "bin/deps": script("exit 1"),
     "bin/unrun": script("exit 1"),
+    "bin/idle": script("exit 1"),
     "bin/unneeded": script("exit 1"),
     "bin/node": '#!/usr/bin/env node\nconsole.log("good");\n',
     "bin/silenced": script("exit 1"),
@@ -75,12 +79,14 @@ t.test("what counts as a flip", async (t) => {
     "crashes: not compared",
     "deps: regressed",
     "fixture: proves nothing",
+    "idle: proves nothing",
     "imports: regressed",
     "imports-new: not compared",
     "known: proves",
     "linked: regressed",
     "marker-first: not compared",
     "marker-later: not compared",
+    "masked: proves nothing",
     "node: proves",
     "silenced: already broken",
     "template: proves",

@@ -30,6 +30,19 @@ t.test("a noexec temp folder is refused", { skip: !canMount && "unshare cannot m
   t.match(await product.verifyWith({ under }, "run"), { status: 2, stderr: /mounted noexec/ });
 });
 
+t.test(
+  "a disk that fills during a check breaks no row",
+  { skip: !canMount && "unshare cannot mount here" },
+  async (t) => {
+    const fill = `. "$VERIFY_LIB"; head -c 40000000 /dev/zero >big; run seq 100000`;
+    const product = suiteOf(t, { "one.sh": `${fill}; claim "no error is printed" ! printed error` });
+    const under = ["unshare", "-rm", ...inShell('mount -t tmpfs -o size=32m none "$TMPDIR" && "$@"').under];
+    const run = await product.verifyWith({ under }, "run");
+    t.match([run.status, run.feature("one").outcome, run.feature("one").fault], [1, "error", /full/]);
+    t.equal(run.result().verdict.counts.broken, 0);
+  },
+);
+
 t.test("what vanishes during a run is an error, and breaks no row", async (t) => {
   const vanishing = (path) => {
     const product = suiteOf(

@@ -119,6 +119,6 @@ t.test("the shell library", async (t) => {
     Array(8).fill(false),
   );
   t.equal(claims[0].detail, 'expected: exit 0 and output with "goodbye"\nfound: exit 0: hello');
-  t.match(run.feature("vanishes"), { outcome: "failed", fault: /vanishes.verify.sh: line 3: no-log: No such file/ });
+  t.match(run.feature("vanishes"), { outcome: "failed", fault: /vanishes.verify.sh:3: .*no-log: No such file/ });
   t.match(run.feature("skips"), { outcome: "skipped", skip: { reason: "no printer" } });
 });

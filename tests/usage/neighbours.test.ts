@@ -59,6 +59,7 @@ t.test("a session is recorded only with it committed, and goes stale by it", asy
     "pkg/tools/agent": script(`while read -rp '> ' line; do "$VERIFY_ROOT/../shared/do.sh" "$line"; done`),
     "pkg/traces/talk.json": {
       feature: "talk",
+      proves: { talk: 1 },
       steps: [{ say: "milk", until: "file.contains:notes:milk", budgetSec: 30 }],
     },
     "shared/do.sh": script("true"),

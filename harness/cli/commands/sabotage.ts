@@ -27,7 +27,7 @@ it does nothing and exits 0, and it crashes. A claim that names the row must go 
     if (status) return status;
     if (findings.every(({ word }) => word === "not tried")) {
       throw new Refusal(
-        "no script could be tried: that takes a feature that passes, with a claim that names a bin: row",
+        "no script could be tried: that takes a feature that passes each time, with a claim that names a bin: row",
       );
     }
     return findings.some(({ word }) => word === "missed") ? 1 : 0;
