@@ -27,11 +27,11 @@
     return 127
   }
 
-  # _verify_failed STATUS LAST: the last word keeps `$_` as it was.
+  # _verify_failed STATUS COMMAND LAST: the last word keeps `$_` as it was. In here, bash 4 would change $BASH_COMMAND.
   _verify_failed() {
-    [[ ${_verify_failure-} != "${BASH_LINENO[*]} $BASH_COMMAND" && $_verify_failures -lt 5000 ]] || return 0
-    _verify_failure="${BASH_LINENO[*]} $BASH_COMMAND" _verify_failures=$((_verify_failures + 1))
-    _verify_tell failed "$1" "$BASH_COMMAND"
+    [[ ${_verify_failure-} != "${BASH_LINENO[*]} $2" && $_verify_failures -lt 5000 ]] || return 0
+    _verify_failure="${BASH_LINENO[*]} $2" _verify_failures=$((_verify_failures + 1))
+    _verify_tell failed "$1" "$2"
   }
 
   _verify_return() { return "$1"; }
@@ -44,7 +44,7 @@
   # A check with an ERR trap of its own looks after its failures, and must not find that trap inherited.
   if [[ ${VERIFY_TRAP-} ]]; then
     set -E
-    trap '{ _verify_failed "$?" "$_"; } 2>/dev/null' ERR
+    trap '{ _verify_failed "$?" "$BASH_COMMAND" "$_"; } 2>/dev/null' ERR
   fi
   _verify_hook=${VERIFY_HOOK-}
   [[ -z $_verify_hook ]] || BASH_ENV=$VERIFY_BASH_ENV
