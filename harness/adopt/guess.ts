@@ -3,9 +3,11 @@ import { basename, dirname, join, normalize } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import type { ConfigFile } from "../model/config.ts";
 import { NAME } from "../model/row.ts";
+import { readAgentFiles } from "../suite/agent-files.ts";
 import { withDefaults } from "../suite/config.ts";
 import { findScripts } from "../suite/entry-points.ts";
 import { readJson } from "../suite/json.ts";
+import { agentFileKinds } from "../suite/sources/agent-files.ts";
 import { readText } from "../suite/text.ts";
 
 const LARGEST_SCRIPT_BYTES = 1024 * 1024;
@@ -19,7 +21,20 @@ export function guessConfig(checkout: string): ConfigFile {
     [...scripts, ...Object.values(entry.commands ?? {}).flat()],
     [basename(checkout), ...scripts.map((script) => basename(script)), ...Object.keys(entry.commands ?? {})],
   );
-  return { ...entry, ...(variable ? { home: { env: variable } } : {}) };
+  return { ...entry, ...(variable ? { home: { env: variable } } : {}), ...instructions(checkout) };
+}
+
+/** Only a session shows that an agent follows instructions: a drive could do no more than read them. */
+function instructions(checkout: string): ConfigFile {
+  const { files } = readAgentFiles(checkout);
+  const kinds = [
+    ...(existsSync(join(checkout, "AGENTS.md")) ? ["agents"] : []),
+    ...(files.length > 0 ? agentFileKinds.map(({ name }) => name) : []),
+  ];
+  return {
+    ...(files.length > 0 ? { sources: { agentFiles: true } } : {}),
+    ...(kinds.length > 0 ? { proof: Object.fromEntries(kinds.map((kind) => [kind, "session"])) } : {}),
+  };
 }
 
 function nodeCommands(checkout: string, scripts: string[]): ConfigFile | undefined {

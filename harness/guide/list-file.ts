@@ -1,9 +1,8 @@
-import { Lexer, Parser, parseDocument } from "yaml";
-import { withinDeadline } from "../model/deadline.ts";
-import { LIMITS, TOO_DEEP } from "../model/limits.ts";
-import { messageOf, Refusal } from "../model/refusal.ts";
+import { LIMITS } from "../model/limits.ts";
+import { Refusal } from "../model/refusal.ts";
 import { parseJson } from "../suite/json.ts";
 import { readText } from "../suite/text.ts";
+import { parseYaml } from "../suite/yaml.ts";
 
 /** Reads a list from a JSON or YAML file. An empty one is refused, since it would pass with nothing checked. */
 export function readList(file: string, example: string): unknown[] {
@@ -12,34 +11,4 @@ export function readList(file: string, example: string): unknown[] {
   const value = isJson ? parseJson(text, file) : parseYaml(text, file);
   if (Array.isArray(value) && value.length > 0) return value;
   throw new Refusal(`${file}: expected a list with at least one entry, such as [${example}]`);
-}
-
-function parseYaml(text: string, file: string): unknown {
-  const document = withinDeadline(LIMITS.parseSec, () => {
-    if (isTooDeep(text)) throw new Refusal(`cannot read ${file}: ${TOO_DEEP}`);
-    return parseDocument(text);
-  });
-  if (!document)
-    throw new Refusal(`cannot read ${file}: its YAML takes over the limit of ${LIMITS.parseSec} s to parse`);
-  const [fault] = [...document.errors, ...document.warnings];
-  const hint = "text that starts with *, ! or { needs quotes";
-  if (fault) {
-    const cause = fault.message.replace(/ at line \d+.*/s, "");
-    throw new Refusal(`${file}:${fault.linePos?.[0].line ?? 1}: not valid YAML: ${cause}; ${hint}`);
-  }
-  try {
-    return document.toJS();
-  } catch (error) {
-    throw new Refusal(`${file}: not valid YAML: ${messageOf(error)}; ${hint}`);
-  }
-}
-
-function isTooDeep(text: string): boolean {
-  const parser = new Parser();
-  for (const lexeme of new Lexer().lex(text)) {
-    Array.from(parser.next(lexeme));
-    // The document and the innermost value are on the stack too.
-    if (parser.stack.length > LIMITS.nesting + 2) return true;
-  }
-  return false;
 }

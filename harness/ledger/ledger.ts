@@ -18,7 +18,7 @@ export interface Ledger {
   malformed: string[];
   /** Rows that were read and cannot stand: a source of no known kind, or a ref that leads nowhere. */
   faults: string[];
-  /** Sources that yield nothing, and holes that a translation does not count. */
+  /** Sources that yield nothing or are at fault, and holes that a translation does not count. */
   warnings: string[];
 }
 
@@ -30,9 +30,9 @@ export function readLedger(suite: Suite, table: Table = readTable(suite.ledgerFi
     const fault = sourceFault(row) ?? checkRef(row);
     return fault ? `${table.file}:${row.line}: ${row.id}: ${fault}` : [];
   });
-  const { holes, barren } = findHoles(suite, rows);
+  const { holes, warnings: ofSources } = findHoles(suite, rows);
   const translated = translation?.holes(rows, holes);
-  const warnings = [...barren, ...(translated ? describeHoles(translated.uncounted) : [])];
+  const warnings = [...ofSources, ...(translated ? describeHoles(translated.uncounted) : [])];
   return { rows, holes: translated?.counted ?? holes, malformed: table.faults, faults, warnings };
 }
 

@@ -21,6 +21,8 @@ export interface Holding {
   gone: (string | undefined)[];
   /** Why the product yields nothing of this kind, where that may be a mistake. */
   barren?: string;
+  /** Faults of the product's files that take no row away. */
+  warnings?: string[];
 }
 
 const MOST_WORDS_IN_ID = 8;

@@ -1,3 +1,4 @@
+import { agentFileKinds } from "./agent-files.ts";
 import { agents } from "./agents.ts";
 import { bin } from "./bin.ts";
 import { doc } from "./doc.ts";
@@ -7,4 +8,12 @@ import { readme } from "./readme.ts";
 import { upstream } from "./upstream.ts";
 
 /** In the order in which their rows are added to a ledger. */
-export const SOURCE_KINDS: readonly SourceKind[] = [bin, featureFiles, readme, agents, doc, upstream];
+export const SOURCE_KINDS: readonly SourceKind[] = [
+  bin,
+  featureFiles,
+  readme,
+  agents,
+  ...agentFileKinds,
+  doc,
+  upstream,
+];
