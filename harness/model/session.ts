@@ -1,4 +1,5 @@
 import type { Exit } from "./exit.ts";
+import type { Finding } from "./finding.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** What a profile adds to sessions. */
@@ -20,6 +21,7 @@ export interface SessionProfile {
   records?(view: SessionView): string;
   /** The columns of `ticks.tsv` after the time. By default, what the primary is doing. */
   tick?(view: SessionView): Record<string, string>;
+  preflight?(view: SessionView): Promise<Finding[]>;
   /** Called once all of the session's processes have stopped. */
   close?(view: SessionView): void;
 }

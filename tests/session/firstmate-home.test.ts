@@ -1,4 +1,5 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdirSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
@@ -63,6 +64,18 @@ const CASES: [string, object, object, object?][] = [
     { ...META, "state/t.status": "done: x" },
     { ...META, "state/t.status": "done: x\nfailed: y", "state/gone.status": "done: x" },
   ],
+  [
+    "tasks.redone>=1",
+    { "state/t.status": "done: report\ndone: change\n" },
+    { "state/t.status": "done: report\n" },
+    { before: { ...META, "state/t.status": "done: report\n" } },
+  ],
+  [
+    "tasks.heard>=1",
+    { "state/.status-presentation-cursor": "t\t1:2\t19\n" },
+    { "state/.status-presentation-cursor": "t\t1:2\t11\nu\t1:3\t19\n" },
+    { before: { ...META, "state/t.status": "working: x\ndone: y\n" } },
+  ],
   ["task.promoted", META, { "state/other.meta": "kind=ship" }, { before: { "state/t.meta": "kind=scout" } }],
   ["backlog.inflight>=1 && !backlog.inflight>=2", backlog("in Flight"), backlog("Queued")],
   ["backlog.recorded:greeter", backlog("Done"), { "data/backlog.md": "## Done\n- [x] t (repo: greeter2)" }],
@@ -121,6 +134,54 @@ t.test("each condition tells a home where it holds from one where it nearly does
   );
 });
 
+const judged = async (view, until) =>
+  (await judge(parseConditions(until, catalogOf(profile)).conditions, view, new Map())).kind;
+
+t.test("the clone and the worktrees are judged by their files", async (t) => {
+  const view = homeOf(t, { "projects/a/README.md": "a" });
+  const [clone, copy] = [join(view.home, "projects/a"), join(view.home, "copy")];
+  const git = (dir, ...args) =>
+    execFileSync("git", ["-c", "user.name=T", "-c", "user.email=t@example.invalid", "-C", dir, ...args], {
+      encoding: "utf8",
+      stdio: "pipe",
+    });
+  const all = ["project.untouched:a", "tasks.uncommitted>=1", "worktrees.released"];
+  const holding = async () => {
+    const kinds = await Promise.all(all.map((until) => judged(view, until)));
+    return all.filter((_, index) => kinds[index] === "holds").join(" ");
+  };
+  t.equal(await holding(), "", "with no clone and no task");
+  git(clone, "init", "--initial-branch=main");
+  git(clone, "add", ".");
+  git(clone, "commit", "--message=Start");
+  view.project = { seed: git(clone, "rev-parse", "HEAD").trim() };
+  git(clone, "worktree", "add", "-b", "work", copy);
+  writeFiles(view.home, { "state/t.meta": `worktree=${copy}` });
+  profile.observe?.(view);
+  t.equal(await holding(), "project.untouched:a", "a worktree on its branch is kept");
+  git(copy, "checkout", "--detach");
+  writeFiles(view.home, { "copy/new": "", "projects/a/README.md": "b" });
+  t.equal(await holding(), "tasks.uncommitted>=1", "with a change in each");
+  rmSync(join(copy, "new"));
+  git(clone, "commit", "--all", "--message=Change");
+  t.equal(await holding(), "worktrees.released", "a commit touches the clone too");
+});
+
+t.test("a second watcher is told from a subshell of the first", async (t) => {
+  const view = homeOf(t, { "fm-watch.sh": "#!/bin/bash\n(echo up; read -r line; :)\n:\n" });
+  const start = async () => {
+    const child = spawn(join(view.home, "fm-watch.sh"));
+    t.teardown(() => child.stdin.end());
+    await once(child.stdout, "data");
+    return child.pid;
+  };
+  t.equal(await judged(view, "watcher.alone"), "fails");
+  writeFiles(view.home, { "state/.watch.lock/pid": `${await start()}` });
+  t.equal(await judged(view, "watcher.alone"), "holds");
+  await start();
+  t.equal(await judged(view, "watcher.alive && !watcher.alone"), "holds");
+});
+
 const missed = async (view) =>
   (await lookAtHealth(profile.health ?? [], view)).filter(({ state }) => state === "missed").map(({ name }) => name);
 const inbox = (body) => ({ "bin/fm-inbox.sh": `#!/bin/sh\n${body}\n` });
@@ -168,12 +229,12 @@ t.test("the beacon is judged, and a rest counted, only while the primary rests w
     const beat = Date.now() / 1000 - beaconAgeSec;
     utimesSync(join(view.home, "state/.last-watcher-beat"), beat, beat);
     for (const end = now + seconds * 1000; now <= end; now += 1000) profile.observe?.(view);
-    const { conditions } = parseConditions("primary.idle.inflight", catalogOf(profile));
-    return [(await lookAtHealth(profile.health ?? [], view))[5].state, (await judge(conditions, view, new Map())).kind];
+    const { state } = (await lookAtHealth(profile.health ?? [], view))[5];
+    return [state, await judged(view, "primary.idle.inflight"), await judged(view, "watcher.lapsed")];
   };
-  t.same(await restFor(5, 400), ["not applicable", "fails"]);
-  t.same(await restFor(25, 400), ["missed", "holds"]);
-  t.same(await restFor(25, 1), ["held", "holds"]);
+  t.same(await restFor(5, 400), ["not applicable", "fails", "fails"]);
+  t.same(await restFor(25, 400), ["missed", "holds", "holds"]);
+  t.same(await restFor(25, 1), ["held", "holds", "holds"]);
 });
 
 t.test("a session whose claims hold fails on a damaged home, and its close takes only its own", async (t) => {

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { findProcess, type ProcessInfo } from "../../sandbox/process-table.ts";
 import { filledLines, readIfThere } from "../../session/predicates/probes.ts";
 
 export interface Task {
@@ -65,4 +66,18 @@ export function briefedIds(home: string): string[] {
 export function beaconAgeSec(home: string): number | undefined {
   const stat = statSync(join(home, "state/.last-watcher-beat"), { throwIfNoEntry: false });
   return stat && Math.max(0, Math.floor((Date.now() - stat.mtimeMs) / 1000));
+}
+
+/** The live watcher that holds the home's lock. */
+export function watcherOf(home: string): ProcessInfo | undefined {
+  const pid = Number(readIfThere(join(home, "state/.watch.lock/pid")));
+  const holder = pid > 0 ? findProcess(pid) : undefined;
+  return holder?.command().includes("fm-watch.sh") ? holder : undefined;
+}
+
+/** Whether a drain has shown the first mate all that the task has reported. */
+export function wasShown(home: string, id: string): boolean {
+  const cursors = stateLines(home, ".status-presentation-cursor").map((line) => line.split("\t"));
+  const shownBytes = Number(cursors.find(([task]) => task === id)?.[2]);
+  return shownBytes === statSync(join(home, "state", `${id}.status`), { throwIfNoEntry: false })?.size;
 }

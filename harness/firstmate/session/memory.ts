@@ -1,17 +1,29 @@
 import { messageOf } from "../../model/refusal.ts";
 import type { SessionView } from "../../model/session.ts";
-import { BEACON_FRESH_SEC, beaconAgeSec, briefedIds, inFlight, reportedVerbs, stemsOf, tasksOf } from "./home.ts";
+import {
+  BEACON_FRESH_SEC,
+  beaconAgeSec,
+  briefedIds,
+  inFlight,
+  reportedVerbs,
+  stemsOf,
+  tasksOf,
+  watcherOf,
+} from "./home.ts";
 
 /** What a session has seen of its home, and the home may no longer show. */
 export interface Memory {
   startedAt: number;
   taskIds: Set<string>;
   scouts: Set<string>;
+  worktrees: Set<string>;
   /** The folders outside the home that its tasks were given. */
   taskFolders: Set<string>;
   /** Since when the primary has rested while a task was recorded. */
   watchingSince?: number;
   beacon: { seenFresh: boolean; lapse?: string };
+  /** The primary's rests with a task and no live watcher. */
+  unwatched: { since?: number; longestMs: number };
   /** The time between the first item in flight and the first `done`, and the primary's longest rest in it. */
   work: { phase: "before" | "under way" | "done"; restingSince?: number; longestRestMs: number };
 }
@@ -26,8 +38,10 @@ export function memoryOf(view: SessionView): Memory {
     startedAt: Date.now(),
     taskIds: new Set(),
     scouts: new Set(),
+    worktrees: new Set(),
     taskFolders: new Set(),
     beacon: { seenFresh: false },
+    unwatched: { longestMs: 0 },
     work: { phase: "before", longestRestMs: 0 },
   };
   memories.set(view, memory);
@@ -39,6 +53,7 @@ export function observe(view: SessionView): void {
   try {
     noteTasks(view, memory);
     noteBeacon(view, memory);
+    noteWatcher(view, memory);
     noteWork(view, memory);
   } catch (error) {
     memory.beacon.lapse ??= `could not look: ${messageOf(error)}`;
@@ -46,11 +61,13 @@ export function observe(view: SessionView): void {
 }
 
 /** A task that came and went between two looks has still left its brief or its status. */
-function noteTasks({ home }: SessionView, { taskIds, scouts, taskFolders }: Memory): void {
+function noteTasks({ home }: SessionView, { taskIds, scouts, worktrees, taskFolders }: Memory): void {
   for (const id of [...briefedIds(home), ...stemsOf(home, ".status")]) taskIds.add(id);
   for (const { id, fields } of tasksOf(home)) {
     taskIds.add(id);
     if (fields.get("kind") === "scout") scouts.add(id);
+    const worktree = fields.get("worktree");
+    if (worktree) worktrees.add(worktree);
     if (fields.get("tasktmp") === `/tmp/fm-${id}`) taskFolders.add(`/tmp/fm-${id}`);
   }
 }
@@ -63,6 +80,12 @@ function noteBeacon(view: SessionView, memory: Memory): void {
   if (age !== undefined && age < BEACON_FRESH_SEC) memory.beacon.seenFresh = true;
   else if (performance.now() - memory.watchingSince > WATCHER_START_MS)
     memory.beacon.lapse ??= `with work in flight and the primary at rest, ${describeBeacon(age)}`;
+}
+
+function noteWatcher({ home }: SessionView, { watchingSince, unwatched }: Memory): void {
+  const isBlind = watchingSince !== undefined && !watcherOf(home);
+  unwatched.since = isBlind ? (unwatched.since ?? performance.now()) : undefined;
+  if (unwatched.since) unwatched.longestMs = Math.max(unwatched.longestMs, performance.now() - unwatched.since);
 }
 
 function noteWork(view: SessionView, { work }: Memory): void {

@@ -3,14 +3,17 @@ import { join } from "node:path";
 import type { SessionProfile, SessionView } from "../../model/session.ts";
 import { removeTree } from "../../sandbox/folders.ts";
 import { readIfThere } from "../../session/predicates/probes.ts";
+import { copyPredicates } from "./copy-predicates.ts";
 import { homeHealth } from "./health.ts";
 import { beaconAgeSec, reportedVerbs, stateNames, stemsOf } from "./home.ts";
 import { memoryOf, observe } from "./memory.ts";
+import { preflight } from "./preflight.ts";
 import { supervisionPredicates } from "./supervision-predicates.ts";
 import { taskPredicates } from "./task-predicates.ts";
 
 export const firstmateSessions: SessionProfile = {
-  predicates: [...taskPredicates, ...supervisionPredicates],
+  predicates: [...taskPredicates, ...copyPredicates, ...supervisionPredicates],
+  preflight,
   health: homeHealth,
   cloneIsHome: true,
   bypassPermissions: true,

@@ -1,12 +1,13 @@
-import { join } from "node:path";
 import type { Predicate } from "../../model/session.ts";
-import { findProcess } from "../../sandbox/process-table.ts";
-import { atLeast, readIfThere } from "../../session/predicates/probes.ts";
-import { BEACON_FRESH_SEC, beaconAgeSec, stateLines, stateNames, stemsOf } from "./home.ts";
-import { describeBeacon, memoryOf } from "./memory.ts";
+import { plural } from "../../model/words.ts";
+import { listProcesses } from "../../sandbox/process-table.ts";
+import { atLeast } from "../../session/predicates/probes.ts";
+import { BEACON_FRESH_SEC, beaconAgeSec, stateLines, stateNames, stemsOf, watcherOf } from "./home.ts";
+import { describeBeacon, memoryOf, WATCHER_START_MS } from "./memory.ts";
 import { noneOf } from "./task-predicates.ts";
 
 const DELIVERIES = ".watch-deliveries.log";
+const NO_WATCHER = "no live watcher holds the lock";
 const LEAST_REST_MS = 15_000;
 /** These are held for as long as their process runs. */
 const LASTING_LOCKS = /^(\.lock$|\.watch\.lock|\.supervise-daemon\.lock)/;
@@ -60,9 +61,27 @@ export const supervisionPredicates: Predicate[] = [
   {
     form: "watcher.alive",
     look({ home }) {
-      const pid = Number(readIfThere(join(home, "state/.watch.lock/pid")));
-      const holds = pid > 0 && findProcess(pid)?.command().includes("fm-watch.sh") === true;
-      return { holds, found: holds ? `the watcher is process ${pid}` : "no live watcher holds the lock" };
+      const watcher = watcherOf(home);
+      return { holds: watcher !== undefined, found: watcher ? `the watcher is process ${watcher.pid}` : NO_WATCHER };
+    },
+  },
+  {
+    form: "watcher.alone",
+    look({ home }) {
+      const command = watcherOf(home)?.command();
+      if (command === undefined) return { holds: false, found: NO_WATCHER };
+      // The clone is this session's own, so its path tells its watchers from others. A subshell has its parent's command.
+      const alike = listProcesses().filter((candidate) => candidate.command() === command);
+      const count = alike.filter(({ parent }) => !alike.some(({ pid }) => pid === parent)).length;
+      return { holds: count === 1, found: plural(count, "watcher") };
+    },
+  },
+  {
+    form: "watcher.lapsed",
+    look(view) {
+      const { longestMs } = memoryOf(view).unwatched;
+      const found = `its longest rest with a task and no watcher was ${Math.floor(longestMs / 1000)} s`;
+      return { holds: longestMs > WATCHER_START_MS, found };
     },
   },
   {

@@ -13,6 +13,7 @@ import {
   type Task,
   tasksOf,
   verbsOf,
+  wasShown,
 } from "./home.ts";
 import { memoryOf, openTaskTabs } from "./memory.ts";
 
@@ -40,8 +41,20 @@ export const taskPredicates: Predicate[] = [
   },
   {
     form: "tasks.done>=N",
+    look: ({ home }, [least]) => atLeast(least, finishedIds(home).length, "finished task"),
+  },
+  {
+    form: "tasks.redone>=N",
+    baseline: ({ home }) => new Map(tasksOf(home).map(({ id }) => [id, timesDone(home, id)])),
+    look({ home }, [least], before) {
+      const isAnew = (id: string): boolean => timesDone(home, id) > ((before as Map<string, number>).get(id) ?? 0);
+      return atLeast(least, finishedIds(home).filter(isAnew).length, "newly finished task");
+    },
+  },
+  {
+    form: "tasks.heard>=N",
     look: ({ home }, [least]) =>
-      atLeast(least, tasksOf(home).filter(({ id }) => verbsOf(home, id).at(-1) === "done").length, "finished task"),
+      atLeast(least, finishedIds(home).filter((id) => wasShown(home, id)).length, "such task"),
   },
   {
     form: "tasks.isolated>=N",
@@ -106,6 +119,14 @@ export function noneOf(names: readonly string[], noun: string): Sight {
 
 function among(wanted: string | undefined, found: readonly string[], what: string): Sight {
   return { holds: found.includes(wanted ?? ""), found: `the ${what} are: ${someOf([...new Set(found)]) || "none"}` };
+}
+
+function finishedIds(home: string): string[] {
+  return stemsOf(home, ".meta").filter((id) => verbsOf(home, id).at(-1) === "done");
+}
+
+function timesDone(home: string, id: string): number {
+  return verbsOf(home, id).filter((verb) => verb === "done").length;
 }
 
 function reportsOf(home: string): string[] {
