@@ -70,10 +70,12 @@ const LAYOUTS: [string, object, string[], object?][] = [
       [MANIFEST]: { name: "p", hooks: "./hooks/hooks.json" },
       "hooks/hooks.json": { hooks: { Stop: [group(), group("", "x")], SessionStart: [group("startup|clear")] } },
       "commands/go.md": "Go.",
-      "agents/helper.md": page("H."),
+      "commands/run/SKILL.md": page("R."),
+      "commands/run/notes.md": "Notes.",
+      "agents/team/file.md": page("H.", "name: helper\n"),
       "SKILL.md": page("The only one.", "name: solo\n"),
     },
-    ["hook:SessionStart/startup|clear", "hook:Stop", "skill:solo", "slash:go", "subagent:helper"],
+    ["hook:SessionStart/startup|clear", "hook:Stop", "skill:solo", "slash:go", "slash:run", "subagent:team:helper"],
   ],
   [
     "a manifest's own paths",
@@ -192,10 +194,12 @@ t.test("what a manifest gets wrong is named, and nothing outside the checkout is
     {
       [MANIFEST]: { skills: "./gone", agents: [7], hooks: { Stop: [{ command: "x" }] } },
       "../home/a/SKILL.md": "Mine.",
+      ".claude/agents/a.md": page("A."),
     },
     { "skills/a": "../../home/a" },
   );
   t.match(readAgentFiles(product.dir).warnings, [
+    /a.md: its front matter has no name/,
     /skills\/a lies outside the checkout/,
     /plugin.json: "skills": there is no .\/gone in the checkout/,
     /"hooks.Stop.0": expected an object with a list "hooks"/,

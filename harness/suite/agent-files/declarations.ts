@@ -55,10 +55,15 @@ export class Declarations {
   filesAt(path: string, ending: string, names: string[] = [], seen: Set<string> = new Set()): [string, string][] {
     const real = this.real(path);
     if (real === undefined || seen.has(real)) return [];
-    if (this.isFile(real))
-      return path.endsWith(ending) ? [[path, [...names.slice(0, -1), basename(path, ending)].join(":")]] : [];
+    if (this.isFile(real)) {
+      const own = basename(path) === SKILL_FILE && names.length > 1 ? [] : [basename(path, ending)];
+      return path.endsWith(ending) ? [[path, [...names.slice(0, -1), ...own].join(":")]] : [];
+    }
     seen.add(real);
-    return this.entries(real).flatMap((entry) => this.filesAt(join(path, entry), ending, [...names, entry], seen));
+    // A folder of commands may hold a skill's folder, whose other files are no commands.
+    const all = this.entries(real);
+    const entries = all.includes(SKILL_FILE) ? [SKILL_FILE] : all;
+    return entries.flatMap((entry) => this.filesAt(join(path, entry), ending, [...names, entry], seen));
   }
 
   /** A skill, slash command or subagent in Markdown. A command's name is given; the others may state their own. */
@@ -66,12 +71,17 @@ export class Declarations {
     const file = this.real(path);
     if (file === undefined || !this.isFile(file)) return;
     const { fields, body, fault } = readPage(join(this.checkout, file));
+    const isProjectSubagent = kind === "subagent" && origin.owner === "";
     // Claude Code takes such a file among a project's subagents for a note.
-    if (kind === "subagent" && origin.owner === "" && !fields) return;
+    if (isProjectSubagent && !fields) return;
     if (fault) this.warnings.add(fault);
     else if (kind !== "slash" && !textOf(fields?.description))
       this.warn({ file }, "its front matter has no description");
-    const name = (kind !== "slash" && textOf(fields?.name)) || given || basename(dirname(resolve(this.checkout, path)));
+    const stated = kind === "slash" ? "" : textOf(fields?.name);
+    if (isProjectSubagent && !stated) this.warn({ file }, "its front matter has no name, so it is not loaded");
+    // In a plugin, a subagent's folders are part of its name.
+    const folders = isProjectSubagent ? "" : (given ?? "").replace(/[^:]*$/, "");
+    const name = stated ? folders + stated : given || basename(dirname(resolve(this.checkout, path)));
     const firstLine = /[^\s#].*/.exec(body)?.[0];
     this.add({ kind, name, ...origin, place: { file } }, textOf(fields?.description) || firstLine);
     this.hooks(fields?.hooks, { file, keys: ["hooks"] });
