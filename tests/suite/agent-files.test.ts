@@ -152,7 +152,8 @@ for (const [name, files, sources, links] of LAYOUTS) {
       const left = sources
         .filter((other) => other !== source && !(source === "subagent:b" && other === "hook:PreToolUse/Edit"))
         .map((other) => (source.endsWith(":review") ? other.replace(/:\w+:review/, ":review") : other));
-      t.same(sourcesIn(product.dir), left, source);
+      // Without its SKILL.md, the other pages of a command's folder are commands.
+      t.same(sourcesIn(product.dir), source === "slash:run" ? [...left, "slash:run:notes"].sort() : left, source);
       t.same(readAgentFiles(product.dir).warnings, []);
       product.git("checkout", "--quiet", ".");
     }
