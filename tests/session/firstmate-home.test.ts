@@ -182,6 +182,43 @@ t.test("a second watcher is told from a subshell of the first", async (t) => {
   t.equal(await judged(view, "watcher.alive && !watcher.alone"), "holds");
 });
 
+t.test("a worker's copy and a second mate's home are found by the home's records", async (t) => {
+  const [copy, clone, idle, busy] = [{ ".git": "" }, { ".git/HEAD": "" }, {}, { "data/old/brief.md": "" }].map(
+    (files) => homeOf(t, { notes: "tide", ...files }).home,
+  );
+  const task = (worktree) => ({ "state/t.meta": `worktree=${worktree}` });
+  const route = (fields) => ({ "data/secondmates.md": `- a - Docs (all) (${fields}; scope: x; projects: ; added 1)` });
+  const cases: [string, object, string][] = [
+    ["worktree.contains:notes:tide", task(copy), "holds"],
+    ["worktree.contains:notes:ebb", task(copy), "fails"],
+    ["worktree.contains:notes:tide", task(clone), "fails"],
+    ["!worktree.contains:gone:tide", task(copy), "fails"],
+    ["secondmate.contains:a:notes:tide", route(`home: ${idle}`), "holds"],
+    ["secondmate.contains:a:notes:ebb", route(`home: ${idle}`), "fails"],
+    ["secondmate.contains:a:notes:tide", route(`host: h; root: /r; home: ${idle}`), "fails"],
+    ["!secondmate.contains:b:notes:ebb", route(`home: ${idle}`), "fails"],
+    ["secondmate.idle:a", route(`home: ${idle}`), "holds"],
+    ["secondmate.idle:a", route(`home: ${busy}`), "fails"],
+    ["secondmate.idle:a", route(`home: ${idle}/gone`), "blind"],
+  ];
+  for (const [until, files, kind] of cases) t.equal(await holds(t, until, files), kind, `${until} ${kind}`);
+});
+
+t.test("a digest is answered once it was typed a while ago and the primary rests", async (t) => {
+  const cases = [
+    ["", 60, "resting", "holds"],
+    ["", -60, "resting", "fails"],
+    ["", 60, "working", "fails"],
+    ["done: x", 60, "resting", "fails"],
+  ] as const;
+  for (const [text, ageSec, activity, kind] of cases) {
+    const view = { ...homeOf(t, { "state/.subsuper-escalations": text }), primary: () => ({ activity }) };
+    const time = Date.now() / 1000 - ageSec;
+    utimesSync(join(view.home, "state/.subsuper-escalations"), time, time);
+    t.equal(await judged(view, "digest.answered"), kind, `${text} ${ageSec} ${activity}`);
+  }
+});
+
 const missed = async (view) =>
   (await lookAtHealth(profile.health ?? [], view)).filter(({ state }) => state === "missed").map(({ name }) => name);
 const inbox = (body) => ({ "bin/fm-inbox.sh": `#!/bin/sh\n${body}\n` });

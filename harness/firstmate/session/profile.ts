@@ -7,12 +7,13 @@ import { copyPredicates } from "./copy-predicates.ts";
 import { homeHealth } from "./health.ts";
 import { beaconAgeSec, reportedVerbs, stateNames, stemsOf } from "./home.ts";
 import { memoryOf, observe } from "./memory.ts";
+import { outsidePredicates } from "./outside-predicates.ts";
 import { preflight } from "./preflight.ts";
 import { supervisionPredicates } from "./supervision-predicates.ts";
 import { taskPredicates } from "./task-predicates.ts";
 
 export const firstmateSessions: SessionProfile = {
-  predicates: [...taskPredicates, ...copyPredicates, ...supervisionPredicates],
+  predicates: [...taskPredicates, ...copyPredicates, ...outsidePredicates, ...supervisionPredicates],
   preflight,
   health: homeHealth,
   cloneIsHome: true,

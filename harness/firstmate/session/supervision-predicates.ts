@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import type { Predicate } from "../../model/session.ts";
 import { plural } from "../../model/words.ts";
 import { listProcesses } from "../../sandbox/process-table.ts";
-import { atLeast } from "../../session/predicates/probes.ts";
+import { atLeast, statIfThere } from "../../session/predicates/probes.ts";
 import { BEACON_FRESH_SEC, beaconAgeSec, stateLines, stateNames, stemsOf, watcherOf } from "./home.ts";
 import { describeBeacon, memoryOf, WATCHER_START_MS } from "./memory.ts";
 import { noneOf } from "./task-predicates.ts";
@@ -9,6 +10,8 @@ import { noneOf } from "./task-predicates.ts";
 const DELIVERIES = ".watch-deliveries.log";
 const NO_WATCHER = "no live watcher holds the lock";
 const LEAST_REST_MS = 15_000;
+/** By then a primary that was given a digest is seen to be at work. */
+const DIGEST_TAKEN_MS = 10_000;
 /** These are held for as long as their process runs. */
 const LASTING_LOCKS = /^(\.lock$|\.watch\.lock|\.supervise-daemon\.lock)/;
 
@@ -82,6 +85,18 @@ export const supervisionPredicates: Predicate[] = [
       const { longestMs } = memoryOf(view).unwatched;
       const found = `its longest rest with a task and no watcher was ${Math.floor(longestMs / 1000)} s`;
       return { holds: longestMs > WATCHER_START_MS, found };
+    },
+  },
+  {
+    form: "digest.answered",
+    look({ home, primary }) {
+      // The away-mode supervisor creates this file with its first event, and empties it once it has typed a digest.
+      const buffer = statIfThere(join(home, "state/.subsuper-escalations"));
+      if (buffer?.size !== 0)
+        return { holds: false, found: buffer ? "events wait for a digest" : "no digest was made" };
+      const { activity } = primary();
+      const holds = activity === "resting" && Date.now() - buffer.mtimeMs > DIGEST_TAKEN_MS;
+      return { holds, found: `a digest was typed, and the primary is ${activity}` };
     },
   },
   {

@@ -135,7 +135,7 @@ function reportsOf(home: string): string[] {
 }
 
 /** In a linked worktree `.git` is a file; in the captain's clone it is a folder. */
-function linkedWorktreeOf({ fields }: Task): string[] {
+export function linkedWorktreeOf({ fields }: Task): string[] {
   const worktree = fields.get("worktree");
   return worktree && lstatSync(join(worktree, ".git"), { throwIfNoEntry: false })?.isFile()
     ? [realpathSync(worktree)]
