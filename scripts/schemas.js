@@ -44,7 +44,8 @@ function fromType(path, name) {
         ? { enum: options.map((one) => one.const).sort() }
         : { anyOf: options };
     }
-    if (!(type.flags & ts.TypeFlags.Object)) throw new Error(`no schema for the type ${checker.typeToString(type)}`);
+    if (!(type.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection)))
+      throw new Error(`no schema for the type ${checker.typeToString(type)}`);
     const members = type.getProperties();
     const values = type.getStringIndexType();
     return {

@@ -6,8 +6,8 @@ import type { Tree } from "../git/tree.ts";
 import { beginRun } from "../history/summary.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { FeatureResult } from "../model/result.ts";
+import type { SessionOptions } from "../model/session.ts";
 import type { Feature, Suite } from "../model/suite.ts";
-import type { SessionOptions } from "../run/job.ts";
 import { runFeatures, type Schedule } from "../run/schedule.ts";
 import { type Built, buildTree } from "../sandbox/build.ts";
 import { freshFolder } from "../sandbox/folders.ts";
@@ -25,6 +25,8 @@ export interface Challenge {
   tree: Tree;
   canObserve: boolean;
   features: readonly Feature[];
+  /** Sabotage tries only these. */
+  onlyRows?: string[];
   jobs?: number;
   timeoutSec?: number;
   sessions: SessionOptions;

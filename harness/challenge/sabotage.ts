@@ -3,7 +3,7 @@ import { endRun } from "../history/summary.ts";
 import { DEFAULT_JOBS } from "../model/host.ts";
 import { Refusal } from "../model/refusal.ts";
 import { type Claim, type FeatureResult, isFailure } from "../model/result.ts";
-import { splitSource } from "../model/row.ts";
+import { type Row, splitSource } from "../model/row.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import { excerpt, oneLine } from "../model/words.ts";
 import { withTempRoot } from "../sandbox/temp-root.ts";
@@ -43,7 +43,8 @@ export function sabotage(challenge: Challenge): Promise<{ findings: TrialResult[
     copies.ignored.notes().forEach(say);
     const first = await builtCopy(copies);
     const controls = await copies.drive(first, challenge.features, "control");
-    const trials = controls.flatMap((control) => planTrials(challenge, first, control, report));
+    for (const control of controls) await tryInstructions(challenge, copies, first, control, report);
+    const trials = controls.flatMap((control) => planTrials(challenge, first, control, findings, report));
     const waiting = trials.values();
     const lane = async (_: unknown, index: number): Promise<void> => {
       // A copy each, and none that the control run has used.
@@ -78,24 +79,60 @@ async function builtCopy(copies: Copies): Promise<Suite> {
   );
 }
 
-function planTrials(
-  { features, ledger }: Challenge,
-  copy: Suite,
+function claimedRows({ ledger, onlyRows }: Challenge, control: FeatureResult): Row[] {
+  const claimed = new Set(control.claims.flatMap((claim) => claim.rows));
+  return ledger.rows.filter(({ id }) => claimed.has(id) && (onlyRows?.includes(id) ?? true));
+}
+
+/** One after another, since each is a whole session. */
+async function tryInstructions(
+  challenge: Challenge,
+  copies: Copies,
+  intact: Suite,
   control: FeatureResult,
   report: (finding: TrialResult) => void,
-): Trial[] {
-  const feature = features.find(({ name }) => name === control.name) as Feature;
-  const scripts = findScripts(copy);
-  const claimed = new Set(control.claims.flatMap((claim) => claim.rows));
-  const trials = new Map<string, Trial>();
-  for (const row of ledger.rows) {
-    const { kind, target: name } = splitSource(row.source);
-    if (!claimed.has(row.id) || kind !== "bin" || !(scripts.has(name) || Object.hasOwn(copy.config.commands, name)))
+): Promise<void> {
+  const feature = challenge.features.find(({ name }) => name === control.name) as Feature;
+  if (control.outcome !== "passed" || !control.session) return;
+  const { breachesOf, judgeBreach } = await import("./instructions.ts");
+  for (const breach of breachesOf(challenge.suite, feature, control, claimedRows(challenge, control))) {
+    if (challenge.signal.aborted) return;
+    if ("why" in breach) {
+      report({ feature: feature.name, word: "not tried", script: breach.row, reason: breach.why });
       continue;
+    }
+    const about = { feature: feature.name, script: breach.label };
+    const copy = breach.remove ? await builtCopy(copies) : intact;
+    if (breach.remove && !breach.remove(copy)) {
+      report({ ...about, word: "not tried", reason: "it was not found in the private copy" });
+      continue;
+    }
+    const folder = `${breach.remove ? "without" : "breaks"}/${breach.row.replace(/[^\w.-]/g, "_")}`;
+    const [result] = await copies.drive(copy, [feature], folder, {
+      sessions: { ...challenge.sessions, ...breach.sessions },
+    });
+    report({ ...about, ...judgeBreach(breach.row, result) });
+  }
+}
+
+function planTrials(
+  challenge: Challenge,
+  copy: Suite,
+  control: FeatureResult,
+  earlier: readonly TrialResult[],
+  report: (finding: TrialResult) => void,
+): Trial[] {
+  const feature = challenge.features.find(({ name }) => name === control.name) as Feature;
+  const scripts = findScripts(copy);
+  const trials = new Map<string, Trial>();
+  for (const row of claimedRows(challenge, control)) {
+    const { kind, target: name } = splitSource(row.source);
+    if (kind !== "bin" || !(scripts.has(name) || Object.hasOwn(copy.config.commands, name))) continue;
     const trial = trials.get(name) ?? { feature, control, target: { name, path: scripts.get(name) }, rows: [] };
     trials.set(name, { ...trial, rows: [...trial.rows, row.id] });
   }
-  if (control.outcome === "passed" && trials.size > 0) return [...trials.values()];
+  const wasTried = trials.size > 0 || earlier.some((finding) => finding.feature === feature.name);
+  if (control.outcome === "passed" && wasTried) return [...trials.values()];
   const why = control.skip ? `it skips: ${control.skip.reason}` : "its control run did not pass";
   report({
     feature: feature.name,

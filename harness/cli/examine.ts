@@ -39,7 +39,6 @@ export async function requireWorthDriving(suite: Suite): Promise<Examination & {
 }
 
 export async function traceFindings(suite: Suite): Promise<Finding[]> {
-  if (!suite.features.some(({ kind }) => kind === "trace")) return [];
-  const { traceFaults } = await import("../session/faults.ts");
-  return (await traceFaults(suite)).map((text) => ({ level: "not ok", text }));
+  if (suite.features.every(({ grade }) => grade === "drive")) return [];
+  return (await import("../session/faults.ts")).traceFindings(suite);
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { DEFAULT_JOBS } from "../model/host.ts";
-import type { SessionOptions } from "../run/job.ts";
+import type { SessionOptions } from "../model/session.ts";
 import { seconds, wholeNumber } from "./command.ts";
 
 /** The options of every command that runs checks. */

@@ -6,7 +6,24 @@ export const AGENT_NAMES = ["claude", "codex"] as const;
 export const TERMINAL_NAMES = ["tmux", "herdr"] as const;
 
 export type AgentName = (typeof AGENT_NAMES)[number];
-export type AgentChoice = AgentName | { command: string[]; ready: string };
+/** What an agent program that we know is started with. The paths are from the checkout. */
+export interface KnownAgent {
+  name: AgentName;
+  plugins?: string[];
+  mcp?: string;
+  args?: string[];
+}
+
+export type AgentChoice = AgentName | KnownAgent | { command: string[]; ready: string };
+
+/** Undefined for a program that is given by its command. */
+export function knownAgent(choice: AgentChoice): KnownAgent | undefined {
+  return typeof choice === "string" ? { name: choice } : "name" in choice ? choice : undefined;
+}
+
+export function customAgent(choice: AgentChoice): { command: string[]; ready: string } | undefined {
+  return typeof choice === "object" && "command" in choice ? choice : undefined;
+}
 
 /** `verify.config.json` with the profile's and the core's defaults filled in. */
 export interface Config {

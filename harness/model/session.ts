@@ -1,3 +1,4 @@
+import type { AgentEvent } from "./agent-event.ts";
 import type { Exit } from "./exit.ts";
 import type { Finding } from "./finding.ts";
 import type { Terminal } from "./terminal.ts";
@@ -5,6 +6,8 @@ import type { Terminal } from "./terminal.ts";
 /** What a profile adds to sessions. */
 export interface SessionProfile {
   predicates?: Predicate[];
+  /** What would stop the product before it did anything, such as a missing tool. It gets a fresh home of its own. */
+  preflight?(view: SessionView): Promise<Finding[]>;
   /** Judged at the end of every session. */
   health?: HealthCheck[];
   /** The product keeps its records inside its own checkout, so the clone is the home. */
@@ -21,7 +24,6 @@ export interface SessionProfile {
   records?(view: SessionView): string;
   /** The columns of `ticks.tsv` after the time. By default, what the primary is doing. */
   tick?(view: SessionView): Record<string, string>;
-  preflight?(view: SessionView): Promise<Finding[]>;
   /** Called once all of the session's processes have stopped. */
   close?(view: SessionView): void;
 }
@@ -34,6 +36,8 @@ export interface SessionView {
   home: string;
   /** The clone of the code under test. */
   root: string;
+  /** Where the agent works: the trace's workspace, or else the clone. */
+  work: string;
   /** A folder for a probe's own files, which the agent is not told of. */
   scratch: string;
   /** The folder whose files become evidence. */
@@ -47,19 +51,22 @@ export interface SessionView {
   terminal: Pick<Terminal, "panes" | "holdsAgent">;
   /** `messages` counts those of ours that it has taken. It is fresh until it is spoken to, and again after a restart. */
   primary(): { activity: Activity; messages: number; isFresh: boolean };
+  /** What the agent program's journal says was done so far. It throws when that cannot be known. */
+  events(): readonly AgentEvent[];
   /** Runs a probe with the session's environment less the login, by default in the home. */
   run(argv: string[], cwd?: string): Promise<{ exit: Exit; output: string }>;
 }
 
 /** One kind of condition in a step's `until`. */
 export interface Predicate {
-  /** Such as `git.ahead:NAME>=N`. NAME, PATH, TEXT, COMMAND, N and `one|of|these` are its arguments. */
+  /** Such as `git.ahead:NAME>=N`. NAME, PATH, TEXT, COMMAND, N and `one|of|these` are its arguments. `[:TEXT]` may be left out. */
   form: string;
   /**
    * `startup` holds once the agent is up, so it shows nothing by itself. `timing` only says when to look.
    * `restart` compares with the time before the last `$relaunch`. `project` and `remote` need their placeholder.
+   * `journal` goes by the agent program's journal, and once it holds it always will.
    */
-  role?: "startup" | "timing" | "restart" | "project" | "remote";
+  role?: "startup" | "timing" | "restart" | "project" | "remote" | "journal";
   /** Taken just before the message is typed, and handed to each `look`. */
   baseline?(view: SessionView, args: string[]): unknown;
   /** Throw when it is not possible to look: then neither the condition nor its negation holds. */
@@ -70,6 +77,8 @@ export interface Sight {
   /** `missing`: the file or repository in question is not there, so the negation does not hold either. */
   holds: boolean | "missing";
   found: string;
+  /** When it came to hold, in milliseconds since 1970, if that is known. */
+  since?: number;
 }
 
 export interface HealthCheck {
@@ -93,6 +102,13 @@ export interface SessionRecord {
   health: { ok: boolean; items: HealthItem[] };
   tokens?: { input: number; output: number };
   timeline: TimelineEntry[];
+  /** When the timeline starts, in milliseconds since 1970. */
+  beganAt?: number;
+  /** `agent.log` as data. Only an agent program that we know has one. */
+  events?: AgentEvent[];
+  /** The trace's own, as it names them. */
+  workspace?: string;
+  setup?: string;
 }
 
 export interface StepRecord {
@@ -110,6 +126,12 @@ export interface StepRecord {
   vacuous?: true;
   /** Conditions of `until` that held before the message, and so show nothing that it caused. */
   carried?: string[];
+  /** Those of the trace's answers that were typed during it. */
+  answered?: string[];
+  /** Something else ended it before its conditions could, such as a rehearsal that left its script. */
+  cutShort?: true;
+  /** For each condition of `until` that was seen to hold, after how many milliseconds of waiting. */
+  heldAfter?: Record<string, number>;
 }
 
 export interface HealthItem {
@@ -126,4 +148,18 @@ export interface TimelineEntry {
   ok?: boolean;
   /** A kept file, relative to the feature's evidence folder. */
   file?: string;
+}
+
+/** How a command wants its sessions held. */
+export interface SessionOptions {
+  mode: "off" | "real" | "rehearse";
+  maxTokens?: number;
+  /** Keeps a rehearsal script of each among its evidence. */
+  savesScript?: boolean;
+  /** A rehearsal script to play in place of the feature's own. */
+  scriptFile?: string;
+  /** The scripted model goes on whatever its calls return, so that only the trace can notice. */
+  isLenient?: boolean;
+  /** For each step, a shorter wait than its budget. */
+  budgetsSec?: number[];
 }

@@ -57,6 +57,8 @@ export interface Header {
   proves: string[];
   timeoutSec?: number;
   /** Globs of further inputs, from the checkout. */
+  /** Files and folders of the suite that it takes into its session, from the suite's folder. */
+  brings?: string[];
   uses?: string[];
   /** False when its result is never to be reused. */
   reuse?: boolean;

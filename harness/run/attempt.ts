@@ -9,7 +9,7 @@ import type { Inputs } from "../model/inputs.ts";
 import { messageOf } from "../model/refusal.ts";
 import type { Claim, FeatureResult, Skip } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
-import type { SessionRecord } from "../model/session.ts";
+import type { SessionOptions, SessionRecord } from "../model/session.ts";
 import type { Feature } from "../model/suite.ts";
 import { oneLine } from "../model/words.ts";
 import { refusedWrites } from "../sandbox/confine.ts";
@@ -24,7 +24,7 @@ import { installHook, readSighting } from "../usage/hook.ts";
 import type { CheckUsage, Observer } from "../usage/observer.ts";
 import { CheckLog } from "./check-log.ts";
 import { checkTags, markClaims } from "./claim-rows.ts";
-import type { Job, SessionOptions } from "./job.ts";
+import type { Job } from "./job.ts";
 import { kindOf } from "./kinds/table.ts";
 import { judgeCheck } from "./outcome.ts";
 import type { WorkerPool } from "./worker-pool.ts";
@@ -70,7 +70,9 @@ export async function attemptFeature(context: RunContext, feature: Feature, fold
   const log = new CheckLog();
   context.evidence.makeFolder(folder);
   const skip = sessionSkip(feature, context.sessions) ?? unmetNeed(feature.needs, suite.checkout, context.hasProgram);
-  if (!skip && gradeOf(feature, context.sessions) === "session") await warnIfUnrecordable(context, feature);
+  // What compare and sabotage run lies in a folder of its own, and is never recorded.
+  if (!skip && gradeOf(feature, context.sessions) === "session" && folder.startsWith(feature.name))
+    await warnIfUnrecordable(context, feature);
   const attempt: Attempt = skip
     ? { ending: { kind: "skipped", skip } }
     : await inSandbox(context, feature, folder, log).catch((error) => ({

@@ -1,5 +1,6 @@
 import type { Redactor } from "../evidence/redact.ts";
 import type { CheckEvent } from "../model/check.ts";
+import type { SessionOptions } from "../model/session.ts";
 import type { Feature } from "../model/suite.ts";
 import type { PreparedCheckout } from "../sandbox/prepare.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
@@ -21,9 +22,4 @@ export interface Job {
   emit(event: CheckEvent): void;
   /** Prints a line at once, ahead of the feature's own. */
   announce(line: string): void;
-}
-
-export interface SessionOptions {
-  mode: "off" | "real" | "rehearse";
-  maxTokens?: number;
 }

@@ -1,13 +1,14 @@
 import { hashFile } from "../git/tree.ts";
 import type { SessionRecord } from "../model/session.ts";
 import { agentNameOf } from "./agents/choose.ts";
-import type { SessionRequest, SessionSetup } from "./set-up.ts";
+import type { SessionOrder } from "./order.ts";
+import type { SessionSetup } from "./set-up.ts";
 
 type Description = Pick<SessionRecord, "agent" | "model" | "endpoint" | "terminal">;
 
 /** What the session is held with. An endpoint is named without any login in its address. */
 export async function describe(
-  { prepared: { suite } }: SessionRequest,
+  { prepared: { suite } }: SessionOrder,
   { agent, model, view }: SessionSetup,
 ): Promise<Description> {
   const [program = ""] = agent.argv;

@@ -1,17 +1,21 @@
 import { relative } from "node:path";
 import { readTable } from "../ledger/edit.ts";
+import type { Finding } from "../model/finding.ts";
 import { Refusal, unknownName } from "../model/refusal.ts";
 import { hasRecordedEvidence, type Row } from "../model/row.ts";
 import type { SessionView } from "../model/session.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import { openLane } from "../sandbox/lane.ts";
 import type { PreparedCheckout } from "../sandbox/prepare.ts";
-import { makeSandbox } from "../sandbox/sandbox.ts";
+import { makeSandbox, type Sandbox } from "../sandbox/sandbox.ts";
+import { isAmong } from "../suite/code.ts";
 import { readText } from "../suite/text.ts";
 import { parseTrace } from "../suite/trace.ts";
-import { type Plan, planTrace, RELAUNCH, type Rules, rulesOf, type Step } from "./plan.ts";
+import { equipmentFaults } from "./agents/choose.ts";
+import { type Plan, placeholdersIn, planTrace, RELAUNCH, type Rules, rulesOf, type Step } from "./plan.ts";
 import { judge, takeBaselines } from "./predicates/until.ts";
-import { findScript } from "./rehearsal/script.ts";
+import { breakingScripts, findScript, readScript } from "./rehearsal/script.ts";
+import { setUpWorld } from "./set-up-world.ts";
 import { cloneProduct, viewOf } from "./world.ts";
 
 export function readPlan(suite: Suite, { file }: Feature, rules: Rules): Plan {
@@ -20,23 +24,55 @@ export function readPlan(suite: Suite, { file }: Feature, rules: Rules): Plan {
 }
 
 /** What is wrong with the suite's traces. It starts nothing and writes nothing. */
-export async function traceFaults(suite: Suite): Promise<string[]> {
+export async function traceFindings(suite: Suite): Promise<Finding[]> {
   const rules = await rulesOf(suite);
   // A ledger that cannot be read is reported by the check of the ledger.
   const rows = unlessRefused(() => readTable(suite.ledgerFile).rows);
-  const faults: string[] = [];
+  // What is given to the agent may be made by the build.
+  const faults = suite.config.build ? [] : equipmentFaults(suite, suite.checkout);
+  const slips: string[] = [];
   for (const feature of suite.features.filter(({ grade }) => grade === "session")) {
     const plan = feature.kind === "trace" ? unlessRefused(() => readPlan(suite, feature, rules), faults) : undefined;
     if (plan && rows) faults.push(...rowFaults(suite, feature, plan, rows));
+    if (plan)
+      slips.push(...misplacedFiles(rules, plan).map((slip) => `${relative(suite.configDir, feature.file)}: ${slip}`));
   }
-  return [...new Set(faults)];
+  return [
+    ...[...new Set(faults)].map((text): Finding => ({ level: "not ok", text })),
+    ...slips.map((text): Finding => ({ level: "warn", text })),
+  ];
+}
+
+/** That a file is not in the home says nothing when the agent would write it where it works. */
+function misplacedFiles({ suite, profile }: Rules, { steps, workspace }: Plan): string[] {
+  if (profile.cloneIsHome && !workspace) return [];
+  const { dirs, copy } = suite.config.home;
+  const isOfHome = (path = ""): boolean =>
+    isAmong([...dirs, ...copy], path) ||
+    steps.some(({ until }) => until.some(({ args, negated }) => !negated && args[0] === path));
+  return steps.flatMap(({ number, until, never }) =>
+    [...never.filter(({ negated }) => !negated), ...until.filter(({ negated }) => negated)]
+      .filter(({ predicate, args }) => predicate.form.startsWith("file.") && !isOfHome(args[0]))
+      .map(
+        ({ text }) =>
+          `step ${number}: ${text} looks only in the home; for the agent's own folder, write ${text.replace("file.", "work.")}`,
+      ),
+  );
 }
 
 /** Apart from the traces' own, since a run that does not rehearse need not read the scripts. */
 export function rehearsalFaults(suite: Suite): string[] {
   const faults: string[] = [];
-  for (const feature of suite.features)
-    if (feature.grade === "session") unlessRefused(() => findScript(suite, feature), faults);
+  for (const feature of suite.features.filter(({ grade }) => grade === "session")) {
+    unlessRefused(() => findScript(suite, feature), faults);
+    for (const [row, file] of breakingScripts(suite.tracesDir, feature)) {
+      unlessRefused(() => readScript(file, suite.configDir), faults);
+      if (feature.kind === "trace" && !feature.proves.includes(row))
+        faults.push(
+          `${relative(suite.configDir, file)}: its trace does not prove it: ${unknownName("row", row, feature.proves)}`,
+        );
+    }
+  }
   return [...new Set(faults)];
 }
 
@@ -57,30 +93,64 @@ function rowFaults(suite: Suite, feature: Feature, { steps }: Plan, rows: readon
   ].map((fault) => `${relative(suite.configDir, feature.file)}: ${fault}`);
 }
 
-/** The traces that already hold on a fresh home. One that cannot be read is left to `traceFaults`. */
+/** The traces that already hold on a fresh home, or whose setup fails. One that cannot be read is left to `traceFindings`. */
 export async function freshHomeFaults(prepared: PreparedCheckout, features: readonly Feature[]): Promise<string[]> {
   const { suite } = prepared;
   const rules = await rulesOf(suite);
-  const traces = features.filter(({ kind }) => kind === "trace");
-  if (traces.length === 0) return [];
-  const sandbox = makeSandbox(prepared, openLane(prepared));
-  try {
-    const { paths } = sandbox;
-    const root = rules.profile.cloneIsHome ? await cloneProduct(suite, paths, rules.profile) : suite.checkout;
-    const view = viewOf(paths, root, paths.env, sandbox.confinement);
-    const faults: string[] = [];
-    for (const feature of traces) {
-      const steps = unlessRefused(() => readPlan(suite, feature, rules))?.steps ?? [];
-      // Later steps may hold now and not in their turn, as "no task is left" does.
-      const first = steps.find(({ written }) => written.say !== RELAUNCH) ?? steps[0];
-      if (!first || !(await holdsNow(first, view))) continue;
-      const what = `step ${first.number}: "${first.written.until.trim()}" already holds on a fresh home`;
-      faults.push(`${relative(suite.configDir, feature.file)}: ${what}, so it shows nothing that the agent does`);
+  const plans = features.flatMap((feature) => {
+    const plan = feature.kind === "trace" ? unlessRefused(() => readPlan(suite, feature, rules)) : undefined;
+    return plan ? [{ plan, file: relative(suite.configDir, feature.file) }] : [];
+  });
+  const staged = plans.filter(({ plan }) => plan.workspace ?? plan.setup);
+  const plain = plans.filter((one) => !staged.includes(one));
+  const faults: string[] = [];
+  // Those that bring nothing can share a home.
+  for (const group of [plain, ...staged.map((one) => [one])]) {
+    const [first] = group;
+    if (!first) continue;
+    const sandbox = makeSandbox(prepared, openLane(prepared));
+    const undo: (() => unknown)[] = [];
+    try {
+      const view = await freshView(prepared, sandbox, rules, first.plan, undo);
+      for (const { plan, file } of group) {
+        const fault = await freshStepFault(plan, view);
+        if (fault) faults.push(`${file}: ${fault}`);
+      }
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      faults.push(`${first.file}: ${error.message}`);
+    } finally {
+      for (const step of undo.reverse()) await step();
+      sandbox.remove();
     }
-    return faults;
-  } finally {
-    sandbox.remove();
   }
+  return faults;
+}
+
+async function freshView(
+  prepared: PreparedCheckout,
+  sandbox: Sandbox,
+  { suite, profile }: Rules,
+  plan: Plan,
+  undo: (() => unknown)[],
+): Promise<SessionView> {
+  const { paths } = sandbox;
+  if (!plan.setup && !plan.workspace)
+    return viewOf(
+      paths,
+      profile.cloneIsHome ? await cloneProduct(suite, paths, profile) : suite.checkout,
+      paths.env,
+      sandbox.confinement,
+    );
+  const placeholders = placeholdersIn(plan.steps, plan.answers).filter((name) => name !== "remoteOrigin");
+  return (await setUpWorld({ prepared, sandbox, profile, plan, placeholders, emit() {} }, undo)).view;
+}
+
+export async function freshStepFault({ steps }: Plan, view: SessionView): Promise<string | undefined> {
+  // Later steps may hold now and not in their turn, as "no task is left" does.
+  const first = steps.find(({ written }) => written.say !== RELAUNCH) ?? steps[0];
+  if (!first || !(await holdsNow(first, view))) return undefined;
+  return `step ${first.number}: "${first.written.until.trim()}" already holds on a fresh home, so it shows nothing that the agent does`;
 }
 
 async function holdsNow({ until }: Step, view: SessionView): Promise<boolean> {

@@ -1,11 +1,13 @@
-import type { AgentChoice } from "../model/config.ts";
-import { unknownName } from "../model/refusal.ts";
+import { type AgentName, knownAgent } from "../model/config.ts";
+import { messageOf, unknownName } from "../model/refusal.ts";
 import type { Predicate, SessionProfile } from "../model/session.ts";
 import type { Suite } from "../model/suite.ts";
 import { DEFAULT_PROJECT, refuseFaults, type Trace, type TraceStep } from "../suite/trace.ts";
 import { AGENTS } from "./agents/table.ts";
 import { catalogOf } from "./predicates/catalog.ts";
 import { type Condition, parseConditions } from "./predicates/until.ts";
+import type { Answer } from "./questions.ts";
+import { type Stage, stageFaults } from "./stage.ts";
 import { steeringIn } from "./steering.ts";
 
 export const RELAUNCH = "$relaunch";
@@ -22,22 +24,31 @@ export interface Step {
 }
 
 /** A trace whose messages and conditions were understood. */
-export interface Plan {
+export interface Plan extends Stage {
   project: string;
   steps: Step[];
+  answers?: Answer[];
 }
 
 /** What the steps of one suite are held to. */
 export interface Rules {
   profile: SessionProfile;
   catalog: Predicate[];
-  agent: AgentChoice;
+  /** Undefined for a program that we do not know. */
+  agent: AgentName | undefined;
+  suite: Suite;
   steering(say: string): string | undefined;
 }
 
 export async function rulesOf(suite: Suite): Promise<Rules> {
   const profile = (await suite.profile.session?.()) ?? {};
-  return { profile, catalog: catalogOf(profile), agent: suite.config.agent, steering: steeringIn(suite) };
+  return {
+    profile,
+    catalog: catalogOf(profile),
+    agent: knownAgent(suite.config.agent)?.name,
+    suite,
+    steering: steeringIn(suite),
+  };
 }
 
 /** Refuses a trace that could not be played, or could pass without showing anything. */
@@ -47,7 +58,10 @@ export function planTrace(trace: Trace, file: string, rules: Rules): Plan {
     const rows = Object.entries(trace.proves ?? {}).flatMap(([row, step]) => (step === index + 1 ? [row] : []));
     return planStep(written, index + 1, rows, rules, faults);
   });
-  const plan = { project: trace.project ?? DEFAULT_PROJECT, steps };
+  const { workspace, setup } = trace;
+  const answers = (trace.answers ?? []).flatMap((answer, index) => planAnswer(answer, index + 1, rules, faults));
+  faults.push(...stageFaults(rules.suite, trace));
+  const plan = { project: trace.project ?? DEFAULT_PROJECT, steps, workspace, setup, answers };
   if (faults.length === 0) faults.push(...steps.flatMap((step) => orderFaults(step, plan)));
   if (faults.length === 0 && steps.every(({ until }) => until.every(({ predicate }) => predicate.role === "startup")))
     faults.push("every step only waits for the agent to start, which shows nothing that it does");
@@ -61,6 +75,10 @@ export function planStep(written: TraceStep, number: number, rows: string[], rul
     const source = written[key];
     const parsed = source === undefined ? { conditions: [], faults: [] } : parseConditions(source, rules.catalog);
     faults.push(...parsed.faults.map((fault) => `step ${number}: ${key} ${fault}`));
+    for (const condition of parsed.conditions) {
+      const why = whyNeverKnown(condition, rules);
+      if (why) faults.push(`step ${number}: ${key} has ${condition.text}, but ${why}`);
+    }
     return parsed.conditions;
   };
   const fault = messageFault(written.say, rules);
@@ -68,8 +86,37 @@ export function planStep(written: TraceStep, number: number, rows: string[], rul
   return { number, written, until: conditionsOf("until"), never: conditionsOf("never"), rows };
 }
 
-export function placeholdersIn(steps: readonly Step[]): string[] {
-  return steps.flatMap(({ written }) => [...written.say.matchAll(PLACEHOLDER)].map(([, name = ""]) => name));
+function planAnswer(
+  { when, say }: { when: string; say: string },
+  number: number,
+  rules: Rules,
+  faults: string[],
+): Answer[] {
+  const fault = say === RELAUNCH ? "cannot restart the agent" : messageFault(say, rules);
+  if (fault) faults.push(`answer ${number}: say ${fault}`);
+  try {
+    return [{ when: new RegExp(when, "ims"), say }];
+  } catch (error) {
+    faults.push(`answer ${number}: when is no pattern: ${messageOf(error)}`);
+    return [];
+  }
+}
+
+function whyNeverKnown({ predicate }: Condition, { agent }: Rules): string | undefined {
+  if (predicate.role !== "journal") return undefined;
+  return agent
+    ? AGENTS[agent].cannotTell?.[predicate.form.split(/[:[]/, 1)[0] ?? ""]
+    : "only claude and codex keep a journal that verify can read";
+}
+
+export function placeholdersIn(steps: readonly Step[], answers: readonly Answer[] = []): string[] {
+  const messages = [...steps.map(({ written }) => written), ...answers];
+  return messages.flatMap(({ say }) => [...say.matchAll(PLACEHOLDER)].map(([, name = ""]) => name));
+}
+
+export function toolsNamedIn(steps: readonly Step[]): string[] {
+  const wanted = steps.flatMap(({ until }) => until).filter(({ negated }) => !negated);
+  return wanted.flatMap(({ predicate, args: [tool = ""] }) => (predicate.form.startsWith("tool.") ? tool : []));
 }
 
 function messageFault(say: string, { agent, steering }: Rules): string | undefined {
@@ -81,7 +128,7 @@ function messageFault(say: string, { agent, steering }: Rules): string | undefin
   const named = steering(say.replace(PLACEHOLDER, "/path"));
   if (named) return `steers the agent by naming ${named}; ask for the outcome, as a user would`;
   if (/[^\P{Cc}\t\n]/u.test(say)) return "holds a control character, which a terminal would take for a key";
-  if (typeof agent !== "string") return undefined;
+  if (!agent) return undefined;
   if (say.startsWith("!")) return `starts with !, which ${agent} runs as a shell command without asking the model`;
   if (say !== say.trim()) return `starts or ends with white space, which ${agent} would drop`;
   return AGENTS[agent].altersTabs && say.includes("\t")

@@ -7,7 +7,7 @@ import type { Terminal } from "../model/terminal.ts";
 import { excerpt } from "../model/words.ts";
 import { sendSignal } from "../sandbox/process.ts";
 import { findProcess } from "../sandbox/process-table.ts";
-import { type Agent, lastLines, type Typed } from "./agents/agent.ts";
+import { type Agent, lastLines, shownAfter, type Typed } from "./agents/agent.ts";
 import { fitToTerminal } from "./long-lines.ts";
 import { readIfThere } from "./predicates/probes.ts";
 import { EnvironmentFault, StepMissed } from "./stops.ts";
@@ -82,6 +82,11 @@ export class Primary {
     return lastLines(this.screen, 15)
       .map((line) => line.trimEnd())
       .join("\n");
+  }
+
+  /** All that a program without a journal can be known to have said. */
+  get saidSinceMessage(): string {
+    return shownAfter(this.#process?.typed?.message ?? "", this.screen);
   }
 
   /** Starts it and waits for its prompt. Nothing is typed into whatever else it shows. */

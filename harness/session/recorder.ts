@@ -16,6 +16,7 @@ const MOST_LISTED = 2000;
 /** Keeps what a session looked like as it went. */
 export class Recorder {
   readonly timeline: TimelineEntry[] = [];
+  readonly beganAt: number = Date.now();
   readonly #began = performance.now();
   readonly #kept = new Map<string, string>();
   #tickAt = 0;

@@ -2,14 +2,18 @@ import { redactInPlace } from "../evidence/redact.ts";
 import type { Ending } from "../model/check.ts";
 import { messageOf } from "../model/refusal.ts";
 import type { HealthItem, SessionRecord } from "../model/session.ts";
+import { AGENT_LOG, agentLog, eventsToKeep } from "./agent-log.ts";
 import type { Tokens } from "./agents/agent.ts";
 import { describe, factSheet } from "./description.ts";
 import { awaitHealth, isHealthy, lookAtHealth } from "./health.ts";
 import type { OpenSession } from "./open-session.ts";
+import type { SessionOrder } from "./order.ts";
 import { catalogOf } from "./predicates/catalog.ts";
 import { Primary } from "./primary.ts";
+import { Questions } from "./questions.ts";
 import { Recorder } from "./recorder.ts";
-import { type SessionRequest, type SessionSetup, setUpSession } from "./set-up.ts";
+import { SAVED_SCRIPT, savedScript } from "./rehearsal/save.ts";
+import { type SessionSetup, setUpSession } from "./set-up.ts";
 import { StepPlayer } from "./steps.ts";
 import { EnvironmentFault, StepMissed } from "./stops.ts";
 
@@ -25,7 +29,7 @@ const CLOSING_QUIT_MS = 5000;
 const COUNT_TOKENS_MS = 250;
 
 /** Opens a session, has it played, checks the home's health however that went, and closes it. */
-export async function holdSession(request: SessionRequest, direct: Director): Promise<SessionOutcome> {
+export async function holdSession(request: SessionOrder, direct: Director): Promise<SessionOutcome> {
   const undo: (() => unknown)[] = [];
   const close = async (): Promise<void> => {
     for (const step of undo.splice(0).reverse()) await step();
@@ -44,16 +48,21 @@ export async function holdSession(request: SessionRequest, direct: Director): Pr
 }
 
 async function play(
-  request: SessionRequest,
+  request: SessionOrder,
   setup: SessionSetup,
   direct: Director,
   close: () => Promise<void>,
 ): Promise<SessionOutcome> {
-  const { profile, emit } = request;
-  const { view, terminal, model } = setup;
+  const { profile, plan, emit } = request;
+  const { view, terminal, model, agent } = setup;
   const session = openSession(request, setup);
   const { primary, recorder } = session;
-  const steps = new StepPlayer(session, catalogOf(profile));
+  const steps = new StepPlayer(
+    session,
+    catalogOf(profile),
+    new Questions(session, plan?.answers ?? []),
+    request.sessions.budgetsSec,
+  );
   const description = describe(request, setup);
   request.announce(`# watch ${request.feature} with: ${terminal.watch}`);
 
@@ -85,20 +94,31 @@ async function play(
   } catch (error) {
     emit({ type: "warning", text: `the home's records could not be archived: ${messageOf(error)}` });
   }
+  const events = agent.journal?.events();
+  if (events) recorder.append(AGENT_LOG, agentLog(events));
+  for (const text of agent.journal?.complaints() ?? [])
+    emit({ type: "warning", text: `the agent program says: ${text}` });
+  if (events && request.sessions.savesScript)
+    recorder.append(SAVED_SCRIPT, savedScript(events, setup.values, request.script, request.prepared.suite));
   const record: SessionRecord = {
     ...(await description),
     steps: steps.records,
     health: { ok: isHealthy(items), items },
     tokens: tokensOf(setup),
     timeline: recorder.timeline,
+    beganAt: recorder.beganAt,
+    events: events && eventsToKeep(events),
+    workspace: plan?.workspace,
+    setup: plan?.setup,
   };
   recorder.append("session.txt", factSheet(record, setup));
   // Without a step there was no session, whatever else the check did.
   return { ending, session: steps.records.length > 0 ? record : undefined };
 }
 
-function openSession(request: SessionRequest, setup: SessionSetup): OpenSession {
-  const { profile, prepared, maxTokens, timeoutSec, signal, emit } = request;
+function openSession(request: SessionOrder, setup: SessionSetup): OpenSession {
+  const { profile, prepared, timeoutSec, signal, emit } = request;
+  const { maxTokens } = request.sessions;
   const { view, values, agent, terminal, model, dir } = setup;
   const began = performance.now();
   let countedAt = 0;
@@ -119,10 +139,15 @@ function openSession(request: SessionRequest, setup: SessionSetup): OpenSession 
   const primary = new Primary(
     agent,
     terminal,
-    { dir, root: view.root, bash: prepared.bash, isConfined: view.isConfined },
+    { dir, root: view.work, bash: prepared.bash, isConfined: view.isConfined },
     guard,
   );
   view.primary = () => ({ activity: primary.activity, messages: primary.messages, isFresh: primary.isFresh });
+  view.events = () => {
+    const [events = [], doubt] = [agent.journal?.events(), agent.journal?.doubt()];
+    if (doubt) throw new Error(doubt);
+    return events;
+  };
   const recorder = new Recorder(view, terminal, profile, profile.recordFolders ?? prepared.suite.config.home.dirs);
   return { view, values, primary, recorder, journal: agent.journal, emit, guard };
 }

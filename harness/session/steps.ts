@@ -1,14 +1,18 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../model/refusal.ts";
 import type { Predicate, StepRecord } from "../model/session.ts";
 import { type OpenSession, watch } from "./open-session.ts";
 import { PLACEHOLDER, RELAUNCH, type Step } from "./plan.ts";
 import { type Baselines, judge, takeBaselines } from "./predicates/until.ts";
+import type { Questions } from "./questions.ts";
 import { EnvironmentFault, StepMissed } from "./stops.ts";
 
 /** How long a message waits for the primary to end its turn. */
 const REST_MS = { beforeQueueing: 60_000, most: 120_000 };
+/** How far an agent's journal may be behind what it has done. */
+const JOURNAL_LAG_MS = 500;
 
-type Outcome = Pick<StepRecord, "ok" | "reason" | "vacuous"> & { ms?: number };
+type Outcome = Pick<StepRecord, "ok" | "reason" | "vacuous" | "cutShort" | "answered" | "heldAfter"> & { ms?: number };
 
 /** Plays steps, and makes a claim of each. */
 export class StepPlayer {
@@ -20,6 +24,9 @@ export class StepPlayer {
   constructor(
     private readonly session: OpenSession,
     private readonly catalog: readonly Predicate[],
+    private readonly questions: Questions,
+    /** For each step, a shorter wait than its budget. */
+    private readonly budgetsSec: readonly number[] = [],
   ) {}
 
   /** Plays one message and the waiting steps that follow it, as far as they hold. */
@@ -41,7 +48,8 @@ export class StepPlayer {
       }
       return true;
     } catch (error) {
-      if (error instanceof StepMissed) return this.#report(current, { ok: false, reason: error.message });
+      if (error instanceof StepMissed)
+        return this.#report(current, { ok: false, reason: error.message, cutShort: true });
       this.#record(current, { ok: false, reason: `not judged: ${messageOf(error)}` });
       throw error;
     }
@@ -89,8 +97,12 @@ export class StepPlayer {
   /** The conditions that hold now. It is not enough to be unsure whether all of them do. */
   async #heldAlready({ until }: Step, baselines: Baselines): Promise<string[]> {
     const judged = [];
-    for (const condition of until)
-      judged.push({ condition, ...(await judge([condition], this.session.view, baselines)) });
+    for (const condition of until) {
+      // It is the product that runs a hook at the start, though no message can come before that.
+      if (condition.text === "hook.ran:SessionStart" && !this.#earned.has(condition.text))
+        judged.push({ condition, kind: "fails" as const });
+      else judged.push({ condition, ...(await judge([condition], this.session.view, baselines)) });
+    }
     // An interrupt stops the probes too, and that is no finding.
     this.session.guard();
     const blind = judged.find(({ kind }) => kind === "blind");
@@ -110,12 +122,22 @@ export class StepPlayer {
     await primary.launch();
   }
 
-  async #await({ until, never, written }: Step, baselines: Baselines): Promise<Outcome> {
+  async #await({ until, never, written, number }: Step, baselines: Baselines): Promise<Outcome> {
     const { primary, view } = this.session;
-    const began = performance.now();
+    const [began, beganAt] = [performance.now(), Date.now()];
+    const budgetSec = Math.min(written.budgetSec, this.budgetsSec[number - 1] ?? written.budgetSec);
+    const waited = (): number => Math.round(performance.now() - began);
+    const answered: string[] = [];
+    const heldAfter: Record<string, number> = {};
+    // That something was not done is known only once the journal has caught up.
+    const needsWhole = [...never, ...until.filter(({ negated }) => negated)].some(
+      ({ predicate }) => predicate.role === "journal",
+    );
     let reason = "";
-    const outcome = await watch(this.session, written.budgetSec * 1000, async (): Promise<Outcome | undefined> => {
-      const wanted = await judge(until, view, baselines);
+    const look = async (): Promise<Outcome | undefined> => {
+      const wanted = await judge(until, view, baselines, "until", ({ text }) => {
+        heldAfter[text] ??= waited();
+      });
       // After `until`, so that nothing forbidden can slip in between the two looks.
       const forbidden = never.length > 0 ? await judge(never, view, baselines, "never") : undefined;
       if (forbidden?.kind === "holds")
@@ -126,12 +148,40 @@ export class StepPlayer {
       else if (primary.activity !== "gone") return { ok: true, reason: "holds" };
       else reason = "what it left behind holds, but the session is over";
       return primary.stop ? { ok: false, reason: `${primary.stop}: ${reason}` } : undefined;
+    };
+    const outcome = await watch(this.session, budgetSec * 1000, async () => {
+      const seen = await look();
+      if (seen) return seen.ok && needsWhole ? sleep(JOURNAL_LAG_MS).then(look) : seen;
+      const question = await this.questions.look();
+      if (question && "unanswered" in question)
+        return {
+          ok: false,
+          reason: `the agent asked, and the trace has no answer: ${JSON.stringify(question.unanswered)}; ${reason}`,
+        };
+      if (!question) return undefined;
+      answered.push(question.say);
+      await this.#act(question.say);
+      return undefined;
     });
-    if (!outcome) primary.demandReceipt();
-    const excuse = !outcome && this.session.journal?.workerFault();
+    if (!outcome) this.#demandFairTry(beganAt, reason);
+    return {
+      ms: waited(),
+      heldAfter,
+      ...(answered.length > 0 && { answered }),
+      ...(outcome ?? { ok: false, reason: `not within ${budgetSec} s: ${reason}` }),
+    };
+  }
+
+  /** Throws if it was not the product that used up the step's time. */
+  #demandFairTry(beganAt: number, reason: string): void {
+    const { primary, journal } = this.session;
+    primary.demandReceipt();
+    const excuse = journal?.workerFault();
     if (excuse) throw new EnvironmentFault(`a worker could not use the model, and the step ran out of time: ${excuse}`);
-    const ms = Math.round(performance.now() - began);
-    return { ms, ...(outcome ?? { ok: false, reason: `not within ${written.budgetSec} s: ${reason}` }) };
+    const error = journal?.events().findLast(({ kind, at }) => kind === "error" && at >= beganAt);
+    if (error) throw new EnvironmentFault(`the model could not be used, and the step ran out of time: ${error.text}`);
+    const doubt = journal?.doubt();
+    if (doubt && reason.endsWith(doubt)) throw new EnvironmentFault(reason);
   }
 
   #record({ written, rows, number }: Step, { ms = 0, ...outcome }: Outcome, carried: string[] = []): string {

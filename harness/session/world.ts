@@ -45,11 +45,13 @@ export function viewOf(
   return {
     home: paths.home,
     root,
+    work: root,
     scratch,
     keep: paths.keep,
     isConfined: confinement !== undefined,
     terminal: { panes: async () => [], holdsAgent: async () => false },
     primary: () => ({ activity: "starting", messages: 0, isFresh: true }),
+    events: () => [],
     run: (argv, cwd = paths.home) =>
       runToEnd({ argv, cwd, env: probeEnv, timeoutSec: PROBE_TIMEOUT_SEC, signal, confinement }),
   };

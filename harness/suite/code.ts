@@ -6,7 +6,7 @@ import { findRepository, readStatus, type Status } from "../git/repository.ts";
 import { type Files, fingerprint, hashFile, hashFolder, readTree, type Tree } from "../git/tree.ts";
 import { CONFIG_FILE, evidenceRoot, isInstalled, isWithin } from "../model/paths.ts";
 import type { Code, RunResult } from "../model/result.ts";
-import type { Suite } from "../model/suite.ts";
+import type { Feature, Suite } from "../model/suite.ts";
 
 /** The checkout's tree, less what is not code: the ledger, the lock, evidence and a run's own reports. */
 export async function readCheckout(suite: Suite, outputs: readonly string[] = []): Promise<Tree> {
@@ -59,6 +59,11 @@ export function suiteFiles(suite: Suite): Files {
   const files: Files = new Map();
   for (const dir of [suite.checksDir, suite.tracesDir, suite.standInsDir])
     hashFolder(dir, `${relative(suite.configDir, dir)}/`, files);
+  for (const path of suite.features.flatMap((feature) => broughtBy(suite, feature))) {
+    const hash = hashFile(resolve(suite.configDir, path));
+    if (hash) files.set(path, hash);
+    else hashFolder(resolve(suite.configDir, path), `${path}/`, files);
+  }
   for (const name of [CONFIG_FILE, suite.config.profile ?? CONFIG_FILE]) {
     const hash = hashFile(resolve(suite.configDir, name));
     if (hash) files.set(name, hash);
@@ -109,4 +114,9 @@ export function isAmong(places: readonly string[], path: string): boolean {
 async function statusApart(dir: string): Promise<Status> {
   const repository = isInstalled(dir) ? undefined : await findRepository(dir);
   return repository ? readStatus(dir, repository) : { uncommitted: [] };
+}
+
+/** A trace's workspace and setup, from the config's folder. */
+export function broughtBy({ dir, configDir }: Suite, { brings = [] }: Pick<Feature, "brings">): string[] {
+  return brings.map((path) => relative(configDir, resolve(dir, path)));
 }

@@ -15,6 +15,12 @@ const inside = text.check(z.regex(/^(?!\/)(?!(.*\/)?\.\.(\/|$))/, { error: 'a re
 const grade = z.enum(["drive", "session"]);
 const gradeKeys = [...SOURCE_KINDS.map(({ name }) => name), "*"];
 const perSourceKind = z.partial(z.strictObject(Object.fromEntries(gradeKeys.map((key) => [key, grade]))));
+const knownAgent = z.strictObject({
+  name: z.enum(AGENT_NAMES),
+  plugins: z.optional(texts),
+  mcp: z.optional(text),
+  args: z.optional(z.array(z.string())),
+});
 const sourceSettings = Object.fromEntries(SOURCE_KINDS.flatMap(({ settings = {} }) => Object.entries(settings)));
 
 export const configSchema = z.partial(
@@ -36,8 +42,8 @@ export const configSchema = z.partial(
     confine: z.union([z.boolean(), z.partial(z.strictObject({ write: texts, network: z.boolean() }))], {
       error: 'true, false or { "write": [...], "network": true }',
     }),
-    agent: z.union([z.enum(AGENT_NAMES), z.strictObject({ command: argv, ready: text })], {
-      error: `"${AGENT_NAMES.join('", "')}" or { "command": [...], "ready": "..." }`,
+    agent: z.union([z.enum(AGENT_NAMES), knownAgent, z.strictObject({ command: argv, ready: text })], {
+      error: `"${AGENT_NAMES.join('", "')}", { "name": "claude", "plugins": [...], "mcp": "FILE", "args": [...] } or { "command": [...], "ready": "..." }`,
     }),
     terminal: z.enum(TERMINAL_NAMES),
   }),

@@ -18,6 +18,11 @@ export const stepSchema = z.looseObject({
   claim: z.optional(text("What the step shows, in plain language.")),
 });
 
+const answerSchema = z.strictObject({
+  when: text("A pattern of the agent's last words. Case does not matter.").check(z.minLength(1)),
+  say: text("The reply, which is typed once.").check(z.minLength(1)),
+});
+
 /** `traces/<name>.json`. Keys that it does not know are left alone, for notes. */
 export const traceSchema = z.looseObject({
   feature: text("A label. The feature's name is the file's.").check(isName),
@@ -28,6 +33,13 @@ export const traceSchema = z.looseObject({
       .check(z.describe("For each row, the last step that proves it.")),
   ),
   uses: z.optional(z.array(z.string()).check(z.describe("Globs of further inputs, from the checkout."))),
+  workspace: z.optional(
+    text("A folder of the suite, of which the agent gets a fresh git repository to work in.").check(z.minLength(1)),
+  ),
+  setup: z.optional(text("A script of the suite, which runs before the agent starts.").check(z.minLength(1))),
+  answers: z.optional(
+    z.array(answerSchema).check(z.describe("What the user replies when the agent rests on a question.")),
+  ),
   steps: z.array(stepSchema).check(z.minLength(1)),
 });
 

@@ -1,6 +1,7 @@
 import { basename, join, relative } from "node:path";
 import { join as shellLine } from "shlex";
 import type { SandboxPaths } from "../model/check.ts";
+import { customAgent } from "../model/config.ts";
 import type { Inputs } from "../model/inputs.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Doubt, ScriptState } from "../model/script-state.ts";
@@ -154,13 +155,11 @@ export class Observer {
       feature.grade === "session"
         ? [...this.#entryPoints.values()].filter((file) => !this.#scripts.isWatched(file))
         : [];
-    const { agent } = this.suite.config;
+    const agent = customAgent(this.suite.config.agent);
     const texts = [
       ...[feature.file, ...unseen].map((file) => (file.endsWith(".json") ? undefined : this.#scripts.textOf(file))),
       shell("the config's env.set", this.#settings, false),
-      feature.grade === "session" && typeof agent !== "string"
-        ? shell("the config's agent", shellLine(agent.command), false)
-        : undefined,
+      feature.grade === "session" && agent ? shell("the config's agent", shellLine(agent.command), false) : undefined,
       lines.length > 0 ? shell(basename(feature.file), lines.join("\n"), true) : undefined,
       wasPiped ? shell("a bash that read from a pipe", 'sh "$1"', false) : undefined,
     ];

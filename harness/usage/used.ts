@@ -4,7 +4,7 @@ import { CONFIG_FILE, isWithin } from "../model/paths.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
-import { ignoredBy, isAmong } from "../suite/code.ts";
+import { broughtBy, ignoredBy, isAmong } from "../suite/code.ts";
 
 export type User = Pick<FeatureResult, "name" | "check" | "grade" | "ran">;
 
@@ -34,7 +34,13 @@ export function usersOf(suite: Suite, survey: Survey, paths: Paths): (feature: U
   const ofRehearsals = shared.filter((path) => path.startsWith(traces));
   const ofAll = shared.filter((path) => !path.startsWith(checks) && !path.startsWith(traces));
 
+  const byName = new Map(suite.features.map((feature) => [feature.name, feature]));
+
   return ({ name, check, grade, ran }) => {
+    // A setup may take in what lies beside it.
+    const brought = broughtBy(suite, byName.get(name) ?? {});
+    const isBrought = (path: string): boolean =>
+      isAmong(brought, path) || (path.startsWith(traces) && !path.startsWith(`${traces}rehearsals/`));
     const own = [
       check,
       ...(grade === "rehearsal"
@@ -51,6 +57,7 @@ export function usersOf(suite: Suite, survey: Survey, paths: Paths): (feature: U
         ...own.filter((path) => inSuite.has(path)),
         ...(check.startsWith(checks) ? ofChecks : []),
         ...(grade === "rehearsal" ? ofRehearsals : []),
+        ...(brought.length > 0 ? [...ofChecks, ...(grade === "rehearsal" ? [] : ofRehearsals)].filter(isBrought) : []),
       ].sort(),
     };
   };

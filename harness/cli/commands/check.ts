@@ -37,7 +37,8 @@ With --fix it first adds an unproven row for each source that has none. It never
     const findings = [
       ...ledgerFindings(suite, ledger, "not ok"),
       ...(await lintFindings(suite, new Set(ledger.rows.map(({ id }) => id)))),
-      ...(traces.length > 0 ? traces : await freshHomeFindings(suite)),
+      ...traces,
+      ...(traces.some(({ level }) => level === "not ok") ? [] : await freshHomeFindings(suite)),
     ];
     const { total, proven, unproven, broken, blocked } = countRows(ledger.rows.map((row) => ({ counts: row.status })));
     const ok = findings.every(({ level }) => level !== "not ok");

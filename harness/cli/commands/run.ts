@@ -13,6 +13,7 @@ import { requireWorthDriving } from "../examine.ts";
 import { readGates } from "../gate-options.ts";
 import { catchInterrupts } from "../interrupt.ts";
 import { locateSuite, passedOverNotes } from "../locate.ts";
+import { complain } from "../output.ts";
 import { type DriveOptions, declareDriving, sessionOptions } from "../run-options.ts";
 
 interface Options extends DriveOptions, DeliveryOptions {
@@ -22,6 +23,7 @@ interface Options extends DriveOptions, DeliveryOptions {
   changed?: string | true;
   reuse?: boolean;
   watch?: boolean;
+  saveRehearsal?: boolean;
   repeat?: number;
   shard?: ShardName;
 }
@@ -40,6 +42,7 @@ With --reuse, a pass or a known defect whose inputs are unchanged is taken over:
         .option("--changed [ref]", "run only what a change since REF can affect")
         .option("--reuse", "run only what has no current result, and take the rest over with its evidence")
         .option("--watch", "run with --reuse, and again at each change")
+        .option("--save-rehearsal", "write a rehearsal script from each session that passes")
         .option("--repeat <n>", "run each feature N times; one that passes only sometimes is flaky", wholeNumber(1))
         .option("--shard <i/n>", "run the Ith of N shares, balanced by the times in --baseline; see merge", shardName),
     ),
@@ -86,12 +89,15 @@ With --reuse, a pass or a known defect whose inputs are unchanged is taken over:
       keepHomes: options.keep,
       shard: share?.shard,
       gates: share ? { ...gates, baseline: share.baseline } : gates,
-      sessions: sessionOptions(options),
+      sessions: { ...sessionOptions(options), savesScript: options.saveRehearsal },
       notes: [...passedOverNotes(suite, options), ...selected.notes, ...(share ? [share.note] : [])],
       outputs,
       signal: catchInterrupts(),
       view: await delivery.openView(features.length),
     });
+    // On standard error, since the last lines of standard output are the verdict's.
+    if (options.saveRehearsal)
+      (await import("../save-rehearsals.ts")).saveRehearsals(suite, finished).forEach(complain);
     return delivery.deliver(finished);
   },
 });

@@ -27,7 +27,10 @@ export function setUp({ name, program, paths, scripted }: Headless): Agent & { d
   const dir = freshFolder(paths.dir, "agent");
   const env = { ...paths.env, GIT_OPTIONAL_LOCKS: "0" };
   const setting = { program, dir, env, scripted, root: paths.root, sandbox: paths.dir };
-  return { ...AGENTS[name].setUp({ ...setting, trusted: [], bypassPermissions: false }), dir };
+  return {
+    ...AGENTS[name].setUp({ ...setting, trusted: [], plugins: [], args: [], namedTools: [], bypassPermissions: false }),
+    dir,
+  };
 }
 
 /** Runs one read-only agent to its end and returns its last message. Throws why there is none. */

@@ -5,6 +5,7 @@ import { makeRedactor } from "../../evidence/redact.ts";
 import { redactTexts } from "../../evidence/redact-result.ts";
 import { makePrivateCopy } from "../../git/copy.ts";
 import { differences, hashFolder, readTree } from "../../git/tree.ts";
+import { knownAgent } from "../../model/config.ts";
 import { messageOf, Refusal } from "../../model/refusal.ts";
 import type { Suite } from "../../model/suite.ts";
 import { someOf } from "../../model/words.ts";
@@ -55,8 +56,8 @@ export interface Recon extends Findings {
 
 export function recon(request: ReconRequest): Promise<Recon> {
   const { suite } = request;
-  const name = suite?.config.agent ?? "claude";
-  if (typeof name !== "string")
+  const name = knownAgent(suite?.config.agent ?? "claude")?.name;
+  if (!name)
     throw new Refusal('recon can keep only claude and codex read-only; set "agent" in the config to one of them');
   const program = suite ? findRealProgram(suite, name) : findProgram(name);
   if (!program) throw new Refusal(`recon needs ${name}, which is not on PATH`);

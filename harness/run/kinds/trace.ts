@@ -13,13 +13,22 @@ export const trace: RunnableKind = {
 
 /** A trace's faults are found by the session code, so what cannot be read here is passed over. */
 function readHeader(source: string): Header {
-  const { proves, uses } = leniently(source) ?? {};
+  const { proves, uses, workspace, setup } = leniently(source) ?? {};
   const globs = Array.isArray(uses) ? uses.filter((glob) => typeof glob === "string") : [];
-  return { grade: "session", needs: [], proves: Object.keys(proves ?? {}), uses: globs };
+  const brings = [workspace, setup].filter((path) => typeof path === "string");
+  return {
+    grade: "session",
+    needs: [],
+    proves: Object.keys(proves ?? {}),
+    uses: globs,
+    ...(brings.length > 0 && { brings }),
+  };
 }
 
 /** The parser overflows the stack on what is nested far too deep. */
-function leniently(source: string): { proves?: object; uses?: unknown } | undefined {
+function leniently(
+  source: string,
+): { proves?: object; uses?: unknown; workspace?: unknown; setup?: unknown } | undefined {
   try {
     return parse(source);
   } catch {

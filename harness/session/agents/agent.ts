@@ -1,3 +1,4 @@
+import type { AgentEvent } from "../../model/agent-event.ts";
 import type { Activity } from "../../model/session.ts";
 
 export interface Tokens {
@@ -15,6 +16,8 @@ export interface AgentKind {
   };
   /** It turns a typed tab into spaces. */
   altersTabs?: boolean;
+  /** The conditions that its journal cannot answer, each with the reason. */
+  cannotTell?: Record<string, string>;
   /** It will not run as root with its permission checks off. */
   refusesBypassToRoot?: boolean;
 }
@@ -27,6 +30,12 @@ export interface AgentSetting {
   dir: string;
   /** Where it starts. */
   root: string;
+  /** Absolute paths in the clone. */
+  plugins: string[];
+  mcp?: string;
+  args: string[];
+  /** The tools that the trace's conditions name. */
+  namedTools: string[];
   /** The folders that it may work in without asking whether they are trusted. */
   trusted: string[];
   /** Everything that belongs to the session is below it. */
@@ -72,6 +81,13 @@ export interface Journal {
   workerFault(): string | undefined;
   /** Of the primary and its workers together. */
   tokens(): Tokens;
+  events(): readonly AgentEvent[];
+  /** Why a condition cannot go by the events. */
+  doubt(): string | undefined;
+  /** A worker, a subagent or a command in the background is still going. */
+  isBusy(): boolean;
+  /** What the program could not load, and went on without. */
+  complaints(): string[];
 }
 
 export const DUMMY_KEY = "scripted-model-needs-no-key";
@@ -99,4 +115,12 @@ export function sumTokens(counts: Iterable<Tokens>): Tokens {
     input: 0,
     output: 0,
   });
+}
+
+/** What a screen shows between a typed message and the prompt at its end. */
+export function shownAfter(message: string, screen: string): string {
+  const lines = lastLines(screen, 30).slice(0, -1);
+  const [sent = ""] = lastLines(message, 1);
+  const end = sent.trimEnd().slice(-20);
+  return lines.slice(lines.findLastIndex((line) => end !== "" && line.trimEnd().endsWith(end)) + 1).join("\n");
 }

@@ -1,14 +1,18 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { PRIMARY } from "../../model/agent-event.ts";
 import { familyOf } from "../family.ts";
 import { filledLines, readIfThere } from "../predicates/probes.ts";
 import { type Agent, showsDialog, sumTokens, type Tokens } from "./agent.ts";
-import { followJsonLines, jsonLinesBelow, jsonOrNothing } from "./json-lines.ts";
+import { happeningsIn, hookIn, type TranscriptLine } from "./claude-events.ts";
+import { EventBook } from "./event-book.ts";
+import { followJsonLines, followLines, jsonLinesBelow, jsonOrNothing } from "./json-lines.ts";
 
-export const CLAUDE_EVENTS = ["UserPromptSubmit", "Stop", "StopFailure", "InstructionsLoaded"] as const;
+export const CLAUDE_EVENTS = ["SessionStart", "UserPromptSubmit", "Stop", "StopFailure", "InstructionsLoaded"] as const;
 /** In the config folder: those events of the primary, and the failed turns of every agent. */
 export const PRIMARY_LOG = "primary-events";
 export const FAILURES_LOG = "failed-turns";
+export const DEBUG_LOG = "primary-debug";
 
 interface HookEvent {
   hook_event_name: (typeof CLAUDE_EVENTS)[number];
@@ -16,11 +20,9 @@ interface HookEvent {
   error?: string;
   last_assistant_message?: string;
   file_path?: string;
-}
-
-interface TranscriptLine {
-  type?: string;
-  message?: { id?: string; usage?: Record<string, number | undefined> };
+  session_id?: string;
+  background_tasks?: unknown[];
+  session_crons?: unknown[];
 }
 
 /** How long the status file may lag behind a prompt. */
@@ -33,14 +35,28 @@ export function watchClaude(dir: string, sandbox: string): Pick<Agent, "activity
   const statusFiles = new Map<number, string | undefined>();
   let turnOpenedAt = Number.NEGATIVE_INFINITY;
   let fault: string | undefined;
+  let lastStop: HookEvent | undefined;
+  const ofPrimary = new Set<string | undefined>();
+  const subagents = new Map<string, string>();
+  const complaints = new Set<string>();
+  // A subagent's transcript is <session>/subagents/<id>.jsonl.
+  const sessionOf = (file: string): string => basename(subagents.has(file) ? dirname(dirname(file)) : file, ".jsonl");
+  const book: EventBook = new EventBook((file) => {
+    const isPrimary = basename(file) === DEBUG_LOG || ofPrimary.has(sessionOf(file));
+    const name = isPrimary ? PRIMARY : book.workerName(sessionOf(file));
+    return subagents.has(file) ? `${name}/${subagents.get(file)}` : name;
+  });
 
   const readEvents = followJsonLines<HookEvent>(
     () => [join(dir, PRIMARY_LOG)],
     (event) => {
+      ofPrimary.add(event.session_id);
+      if (event.hook_event_name === "SessionStart") return;
       if (event.hook_event_name === "UserPromptSubmit") {
         prompts.push(event.prompt ?? "");
         turnOpenedAt = performance.now();
       } else if (event.hook_event_name === "Stop") {
+        lastStop = event;
         turnOpenedAt = Number.NEGATIVE_INFINITY;
       } else if (event.hook_event_name === "StopFailure") {
         fault ??= `the model could not be used (${event.error}): ${event.last_assistant_message}`;
@@ -49,9 +65,27 @@ export function watchClaude(dir: string, sandbox: string): Pick<Agent, "activity
       }
     },
   );
-  const readUsage = followJsonLines<TranscriptLine>(
-    () => jsonLinesBelow(join(dir, "projects")),
-    ({ type, message }) => {
+  const readDebug = followLines(
+    () => [join(dir, DEBUG_LOG)],
+    (line, file) => {
+      const hook = hookIn(line);
+      // Ours all name the config folder.
+      if (hook && !hook.text.includes(dir)) book.add(file, line.split(" ", 1)[0], hook);
+      const complaint = /^\S+ \[ERROR\] (.*\b(plugin|MCP server)\b.*)/i.exec(line)?.[1];
+      if (complaint) complaints.add(complaint);
+    },
+  );
+  const readTranscripts = followJsonLines<TranscriptLine>(
+    () => jsonLinesBelow(join(dir, "projects")).filter((file) => !isSubagents(file) || nameOfSubagent(file)),
+    (line, file) => {
+      const { type, message, timestamp } = line;
+      if (isSubagents(file) && !subagents.has(file)) {
+        subagents.set(file, nameOfSubagent(file) ?? "");
+        book.add(file, timestamp, { kind: "subagent", text: subagents.get(file) ?? "" });
+      }
+      // The primary's hooks come from the debug log.
+      for (const happening of happeningsIn(line))
+        if (happening.kind !== "hook" || !ofPrimary.has(sessionOf(file))) book.add(file, timestamp, happening);
       if (type !== "assistant" || !message?.id || !message.usage) return;
       const { input_tokens, cache_creation_input_tokens, cache_read_input_tokens, output_tokens } = message.usage;
       const input = (input_tokens ?? 0) + (cache_creation_input_tokens ?? 0) + (cache_read_input_tokens ?? 0);
@@ -59,6 +93,11 @@ export function watchClaude(dir: string, sandbox: string): Pick<Agent, "activity
       usage.set(message.id, { input, output: output_tokens ?? 0 });
     },
   );
+  const readAll = (): void => {
+    readEvents();
+    readDebug();
+    readTranscripts();
+  };
 
   return {
     // A Stop hook is no sign of rest, since another may yet send the agent back to work.
@@ -66,7 +105,7 @@ export function watchClaude(dir: string, sandbox: string): Pick<Agent, "activity
       readEvents();
       const file = statusFiles.get(pid) ?? findStatusFile(join(dir, "sessions"), pid);
       statusFiles.set(pid, file);
-      const status = jsonOrNothing<{ status?: string }>(file && readIfThere(file))?.status;
+      const status = file && statusIn(file);
       if (status === "waiting" || (status !== "busy" && showsDialog(screen, 2))) return "asking";
       if (status === undefined) return "starting";
       return status === "busy" || performance.now() - turnOpenedAt < STATUS_LAG_MS ? "working" : "resting";
@@ -79,9 +118,20 @@ export function watchClaude(dir: string, sandbox: string): Pick<Agent, "activity
         return jsonOrNothing<HookEvent>(first)?.last_assistant_message;
       },
       tokens() {
-        readUsage();
+        readAll();
         return sumTokens(usage.values());
       },
+      events() {
+        readAll();
+        return book.all();
+      },
+      doubt: () => book.doubt(prompts.length > 0, lastStop !== undefined),
+      isBusy() {
+        const statuses = readdirSync(join(dir, "sessions")).filter((name) => name.endsWith(".json"));
+        const isBusy = statuses.some((name) => statusIn(join(dir, "sessions", name)) === "busy");
+        return isBusy || Boolean(lastStop?.background_tasks?.length || lastStop?.session_crons?.length);
+      },
+      complaints: () => [...complaints],
     },
   };
 }
@@ -90,4 +140,16 @@ export function watchClaude(dir: string, sandbox: string): Pick<Agent, "activity
 function findStatusFile(dir: string, pid: number): string | undefined {
   const family = existsSync(dir) ? familyOf(pid) : [];
   return family.map((info) => join(dir, `${info.pid}.json`)).find((file) => existsSync(file));
+}
+
+function statusIn(file: string): string | undefined {
+  return jsonOrNothing<{ status?: string }>(readIfThere(file))?.status;
+}
+
+function isSubagents(file: string): boolean {
+  return basename(dirname(file)) === "subagents";
+}
+
+function nameOfSubagent(file: string): string | undefined {
+  return jsonOrNothing<{ agentType?: string }>(readIfThere(file.replace(/\.jsonl$/, ".meta.json")))?.agentType;
 }

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { quote } from "shlex";
 import type { AgentKind } from "./agent.ts";
 import { type Agent, type AgentSetting, DUMMY_KEY, without } from "./agent.ts";
-import { CLAUDE_EVENTS, FAILURES_LOG, PRIMARY_LOG, watchClaude } from "./claude-journal.ts";
+import { CLAUDE_EVENTS, DEBUG_LOG, FAILURES_LOG, PRIMARY_LOG, watchClaude } from "./claude-journal.ts";
 import { jsonOrNothing } from "./json-lines.ts";
 import { claudeLogin, type Login } from "./login.ts";
 
@@ -15,7 +15,10 @@ const QUIET = {
   DISABLE_AUTOUPDATER: "1",
 };
 /** Allow rules work for every user; the bypass mode is refused to root. */
-const TOOLS = "Bash,Read,Write,Edit,Glob,Grep,NotebookEdit,Skill,Agent,WebFetch,WebSearch";
+const TOOLS = "Bash,Read,Write,Edit,Glob,Grep,NotebookEdit,Skill,Agent,WebFetch,WebSearch,Monitor";
+/** Each leads to a dialog, in which nobody answers. Without the last, a model asks in words. */
+const PLAN_TOOLS = ["EnterPlanMode", "ExitPlanMode"];
+const DIALOG_TOOLS = [...PLAN_TOOLS, "AskUserQuestion"];
 /** A longer paste, or one of several lines, would reach the model wrapped as pasted content. */
 const PASTE = /[^\n]{1,300}\n?|\n/gu;
 
@@ -68,20 +71,28 @@ function setUp(setting: AgentSetting): Agent {
   const logTo = (name: string): object[] => [
     { hooks: [{ type: "command", command: `cat >> ${quote(join(dir, name))}` }] },
   ];
+  const asksForPlan = setting.args.includes("plan") || PLAN_TOOLS.some((tool) => setting.namedTools.includes(tool));
+  const asked = [...setting.namedTools, ...(asksForPlan ? PLAN_TOOLS : [])];
   write("settings.json", {
     skipDangerousModePermissionPrompt: setting.bypassPermissions,
     claudeMdExcludes: instructionsAbove(setting.sandbox),
+    permissions: { deny: DIALOG_TOOLS.filter((tool) => !asked.includes(tool)) },
     hooks: { StopFailure: logTo(FAILURES_LOG) },
   });
   // Settings named on the command line reach the primary alone, and not its workers.
   const hooks = Object.fromEntries(CLAUDE_EVENTS.map((event) => [event, logTo(PRIMARY_LOG)]));
-  const own = write("primary.json", { hooks });
+  const own = write("primary.json", { hooks: { ...hooks, PermissionRequest: answerPermissions(dir) } });
   const permissions = setting.bypassPermissions
     ? ["--dangerously-skip-permissions"]
-    : ["--permission-mode", "dontAsk", "--allowedTools", TOOLS];
+    : ["--permission-mode", "default", "--allowedTools", TOOLS];
 
   return {
-    argv: [program, ...permissions, "--settings", own, "--model", model],
+    argv: [
+      ...[program, ...permissions, "--settings", own, "--debug-file", join(dir, DEBUG_LOG)],
+      ...setting.plugins.flatMap((plugin) => ["--plugin-dir", plugin]),
+      ...(setting.mcp ? ["--mcp-config", setting.mcp] : []),
+      ...["--model", model, ...setting.args],
+    ],
     env,
     model,
     endpoint: env.ANTHROPIC_BASE_URL || Object.keys(env).find((name) => name.startsWith("CLAUDE_CODE_USE_")),
@@ -92,6 +103,20 @@ function setUp(setting: AgentSetting): Agent {
     pastes: (message) => `${message} `.match(PASTE) ?? [],
     ...watchClaude(dir, setting.sandbox),
   };
+}
+
+/**
+ * No rule can allow a write below .claude, and the tools of MCP servers are not known beforehand. So a hook answers in the
+ * user's place: yes to those, and no to whatever else the product would have the user asked.
+ */
+function answerPermissions(dir: string): object[] {
+  const answer = (decision: object): string =>
+    `echo ${quote(JSON.stringify({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } }))}`;
+  const allowed = `*'"tool_name":"mcp__'*|*'"tool_name":"E'*'PlanMode"'*|*'"file_path":"'*/.claude/*`;
+  const no = { behavior: "deny", message: "This needs the user's permission, and nobody is there to give it." };
+  const script = `case $(cat) in ${allowed}) ${answer({ behavior: "allow" })};; *) ${answer(no)};; esac\n`;
+  writeFileSync(join(dir, "permit.sh"), script);
+  return [{ hooks: [{ type: "command", command: `sh ${quote(join(dir, "permit.sh"))}` }] }];
 }
 
 /** Claude Code reads instructions from every folder above its own, and those are not the product's. */

@@ -1,32 +1,14 @@
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { stringify } from "smol-toml";
+import { copyTree } from "../../model/copy-tree.ts";
+import { readJson } from "../../suite/json.ts";
 import { readIfThere } from "../predicates/probes.ts";
 import type { AgentKind } from "./agent.ts";
-import {
-  type Agent,
-  type AgentSetting,
-  DUMMY_KEY,
-  lastLines,
-  showsDialog,
-  sumTokens,
-  type Tokens,
-  without,
-} from "./agent.ts";
-import { followJsonLines, jsonLinesBelow } from "./json-lines.ts";
+import { type Agent, type AgentSetting, DUMMY_KEY, without } from "./agent.ts";
+import { watchCodex } from "./codex-journal.ts";
+import { jsonOrNothing } from "./json-lines.ts";
 import { codexLogin, type Login } from "./login.ts";
-
-interface RolloutLine {
-  type: string;
-  payload?: {
-    type?: string;
-    cwd?: string;
-    source?: unknown;
-    error?: { message?: string };
-    item?: { type?: string; content?: { text?: string }[] };
-    info?: { total_token_usage?: { input_tokens: number; output_tokens: number } };
-  };
-}
 
 /** A longer paste is folded into a placeholder. */
 const PASTE = /.{1,400}/gsu;
@@ -36,6 +18,7 @@ const HEADLESS_FLAGS = ["exec", "--sandbox", "read-only", "--ignore-rules", "--e
 
 export const codex: AgentKind = {
   setUp,
+  cannotTell: { "hook.ran": "Codex keeps no record of its hooks; look for what the hook does" },
   headless: {
     flags: (_, answerFile) => [...HEADLESS_FLAGS, "--output-last-message", answerFile, "-"],
     answer: (_, answerFile) => ({ text: readIfThere(answerFile) || undefined }),
@@ -58,14 +41,17 @@ function setUp(setting: AgentSetting): Agent {
     check_for_update_on_startup: false,
     cli_auth_credentials_store: "file",
     analytics: { enabled: false },
-    features: { plugins: false },
+    notice: { hide_rate_limit_model_nudge: true },
+    features: { plugins: setting.plugins.length > 0 },
+    plugins: Object.fromEntries(setting.plugins.map((plugin) => [installPlugin(plugin, dir), { enabled: true }])),
+    mcp_servers: setting.mcp ? serversIn(setting.mcp) : {},
     projects: Object.fromEntries(setting.trusted.map((path) => [path, { trust_level: "trusted" }])),
   };
   writeFileSync(join(dir, "config.toml"), stringify(config));
   writeFileSync(join(dir, "auth.json"), JSON.stringify(login.file), { mode: 0o600 });
   return {
     // Its daemon would outlive the session. The hooks are those of the code under test, which is there to be run.
-    argv: [program, "--no-daemon", "--dangerously-bypass-hook-trust"],
+    argv: [program, "--no-daemon", "--dangerously-bypass-hook-trust", ...setting.args],
     env: { ...without(setting.env, /^(OPENAI_(API_KEY|BASE_URL)|CODEX_API_KEY)$/), CODEX_HOME: dir },
     model: model || "default",
     endpoint,
@@ -77,53 +63,22 @@ function setUp(setting: AgentSetting): Agent {
   };
 }
 
-/** Learns what Codex is doing from its rollout files, and from its screen while there is none yet. */
-function watchCodex({ dir, root }: AgentSetting): Pick<Agent, "activity" | "journal"> {
-  const prompts: string[] = [];
-  const usage = new Map<string, Tokens>();
-  const primaries = new Set<string>();
-  let turnSeenAt: number | undefined;
-  let fault: string | undefined;
-  let workerFault: string | undefined;
-
-  const read = followJsonLines<RolloutLine>(
-    () => jsonLinesBelow(join(dir, "sessions")),
-    ({ type, payload = {} }, file) => {
-      const total = payload.info?.total_token_usage;
-      if (total) usage.set(file, { input: total.input_tokens, output: total.output_tokens });
-      if (type === "session_meta" && payload.cwd === root && payload.source === "cli") primaries.add(file);
-      if (payload.type === "task_complete" && !primaries.has(file)) workerFault ??= payload.error?.message;
-      if (type !== "event_msg" || !primaries.has(file)) return;
-      if (payload.item?.type === "UserMessage")
-        prompts.push((payload.item.content ?? []).map(({ text }) => text).join(""));
-      if (payload.type === "task_started") turnSeenAt = performance.now();
-      if (payload.type === "task_complete" || payload.type === "turn_aborted") turnSeenAt = undefined;
-      if (payload.type === "task_complete" && payload.error)
-        fault ??= `the model could not be used: ${payload.error.message}`;
-    },
+/** Codex loads plugins only from its own cache. Returns the name that it goes by there. */
+function installPlugin(plugin: string, dir: string): string {
+  const manifests = [".codex-plugin", ".claude-plugin"].map((folder) =>
+    readIfThere(join(plugin, folder, "plugin.json")),
   );
-  return {
-    activity({ startedAt }, screen) {
-      read();
-      const bottom = lastLines(screen, 12);
-      const input = bottom.findLastIndex((line) => line.startsWith("›"));
-      // The same mark stands before a dialog's choice, which has no rule above it.
-      const isChoice = /^› \d+\. /.test(bottom[input] ?? "") && !bottom[input - 1]?.startsWith("─");
-      if (isChoice || showsDialog(screen, 1)) return "asking";
-      // The screen can be a moment behind the rollout.
-      if (bottom.slice(Math.max(0, input - 2)).some((line) => line.includes("esc to interrupt"))) return "working";
-      if (turnSeenAt !== undefined && turnSeenAt > startedAt) return "working";
-      // The input line is drawn at once, and the line below that names the model only when all is set up.
-      return input >= 0 && bottom.slice(input + 1).some((line) => line.includes(" · ")) ? "resting" : "starting";
-    },
-    journal: {
-      prompts: () => prompts,
-      fault: () => fault,
-      workerFault: () => workerFault,
-      tokens() {
-        read();
-        return sumTokens(usage.values());
-      },
-    },
-  };
+  const name = basename(jsonOrNothing<{ name?: string }>(manifests.find(Boolean))?.name ?? plugin);
+  copyTree(plugin, join(dir, "plugins/cache/verify", name, "local"), { links: "keep" });
+  return `${name}@verify`;
+}
+
+function serversIn(file: string): object {
+  const { mcpServers = {} } = readJson(file) as { mcpServers?: Record<string, { type?: string; headers?: object }> };
+  return Object.fromEntries(
+    Object.entries(mcpServers).map(([name, { type: _, headers, ...server }]) => [
+      name,
+      { ...server, ...(headers && { http_headers: headers }) },
+    ]),
+  );
 }

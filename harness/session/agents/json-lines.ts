@@ -1,22 +1,30 @@
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync } from "node:fs";
 import { join } from "node:path";
 
-/** Follows files of JSON lines that another program appends to. Each call hands over the lines that are new. */
-export function followJsonLines<Line>(files: () => string[], onLine: (line: Line, file: string) => void): () => void {
-  const offsets = new Map<string, number>();
+/** Follows files that another program appends to. Each call hands over the whole lines that are new. */
+export function followLines(files: () => string[], onLine: (line: string, file: string) => void): () => void {
+  const places = new Map<string, { offset: number; begun: Buffer[] }>();
   return () => {
     for (const file of files().filter((path) => existsSync(path))) {
-      const offset = offsets.get(file) ?? 0;
-      const added = readFrom(file, offset);
+      const place = places.get(file) ?? { offset: 0, begun: [] };
+      places.set(file, place);
+      const added = readFrom(file, place.offset);
+      place.offset += added.length;
       // The last line may still be on its way.
-      const whole = added.subarray(0, added.lastIndexOf("\n") + 1);
-      offsets.set(file, offset + whole.length);
-      for (const text of whole.toString().split("\n")) {
-        const line = jsonOrNothing<Line>(text);
-        if (line) onLine(line, file);
-      }
+      const end = added.lastIndexOf("\n") + 1;
+      const whole = end > 0 ? Buffer.concat([...place.begun.splice(0), added.subarray(0, end)]) : "";
+      if (end < added.length) place.begun.push(added.subarray(end));
+      for (const line of whole.toString().split("\n")) onLine(line, file);
     }
   };
+}
+
+/** A line that was cut short is passed over. */
+export function followJsonLines<Line>(files: () => string[], onLine: (line: Line, file: string) => void): () => void {
+  return followLines(files, (text, file) => {
+    const line = jsonOrNothing<Line>(text);
+    if (typeof line === "object" && line !== null) onLine(line, file);
+  });
 }
 
 export function jsonLinesBelow(dir: string): string[] {

@@ -41,7 +41,7 @@ export function claudeLogin(env: Env): Login {
   const key = readJson<{ primaryApiKey?: string }>(own || homedir(), ".claude.json")?.primaryApiKey;
   if (key) return { env: { ANTHROPIC_API_KEY: key }, secrets: [key] };
   throw new EnvironmentFault(
-    "found no login for claude; log in, or set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN (from claude setup-token)",
+    `found no login for claude; ${process.platform === "darwin" ? "the keychain is not read, so" : "log in, or"} set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN (from claude setup-token)`,
   );
 }
 

@@ -2,6 +2,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { messageOf, nearest } from "../../model/refusal.ts";
 import type { Predicate, SessionView } from "../../model/session.ts";
 import { escapePattern } from "../../model/words.ts";
+import { globFault } from "../../suite/globs.ts";
 
 /** One of the conditions that `&&` joins. */
 export interface Condition {
@@ -22,8 +23,10 @@ const ARGUMENTS: Record<string, string> = {
   PATH: "[^:]+",
   COMMAND: ".*?\\S.*?",
   TEXT: ".+",
+  TOOL: "[\\w.-]+",
+  TITLE: "[^\\s:]+(?::[^\\s:]+)*",
 };
-const ARGUMENT = /\b(NAME|N|PATH|COMMAND|TEXT|[\w-]+(?:\|[\w-]+)+)\b/;
+const ARGUMENT = /\b(NAME|N|PATH|COMMAND|TEXT|TOOL|TITLE|[\w-]+(?:\|[\w-]+)+)\b/;
 /** Words from the agent's screen, which early traces waited for. */
 const SCREEN_TEXT = /^(pong|bypass permissions on)$/i;
 
@@ -53,38 +56,57 @@ function parseCondition(text: string, catalog: readonly Predicate[]): Condition 
   }
   // Splitting on a group leaves the literal parts at even places and the arguments at odd ones.
   const parts = predicate.form.split(ARGUMENT);
-  const pattern = parts.map((part, index) => (index % 2 ? `(${ARGUMENTS[part] ?? part})` : escapePattern(part)));
+  const pattern = parts.map((part, index) => (index % 2 ? `(${ARGUMENTS[part] ?? part})` : literal(part)));
   const args = new RegExp(`^${pattern.join("")}$`, "s").exec(plain)?.slice(1);
   if (!args) return `has "${text}", which must read ${predicate.form}${parts.includes("N") ? " with N from 1" : ""}`;
   const outside = args.find((arg, index) => parts[index * 2 + 1] === "PATH" && leavesItsFolder(arg));
   if (outside || /^[\w.]+:[A-Za-z]:[\\/].*:/.test(plain)) return `has "${text}", whose path is not inside the home`;
+  const [limit] = args.flatMap(
+    (arg, index) => (parts[index * 2 + 1] === "PATH" && globFault(arg.replace(/[^*/]/g, "x"))) || [],
+  );
+  if (limit) return `has "${text}", whose path is past the limit of ${limit}`;
   if (negated && predicate.role === "timing") return `negates ${plain}, which only says when to look`;
   return { text: negated ? `!${plain}` : plain, negated, predicate, args };
 }
 
+/** Square brackets stand around what may be left out. */
+function literal(part: string): string {
+  return escapePattern(part).replaceAll("\\[", "(?:").replaceAll("\\]", ")?");
+}
+
 function nameOf(form: string): string {
-  return /^[^:>=<\s]*/.exec(form)?.[0] ?? "";
+  return /^[^:>=<[\s]*/.exec(form)?.[0] ?? "";
 }
 
 function leavesItsFolder(path: string): boolean {
   return /^[\\/]/.test(path) || path.split(/[\\/]/).includes("..");
 }
 
-/** Looks from left to right. One condition that fails settles it, whatever the others could not see. */
+/**
+ * Looks from left to right. One condition that fails settles it, whatever the others could not see. A `never` also holds
+ * if it did at an earlier time, as far as the journal and the files tell when each thing happened.
+ */
 export async function judge(
   conditions: readonly Condition[],
   view: SessionView,
   baselines: Baselines,
   key: "until" | "never" = "until",
+  onHeld?: (condition: Condition) => void,
 ): Promise<Judgement> {
   let blind: Judgement | undefined;
+  let [from, upTo] = [0, Number.POSITIVE_INFINITY];
   for (const condition of conditions) {
     const { text, negated, predicate, args } = condition;
     try {
-      const { holds, found } = await predicate.look(view, args, baselines.get(condition));
+      const { holds, found, since } = await predicate.look(view, args, baselines.get(condition));
       // That a file never lacks a text cannot be said once the file is gone.
       if (key === "never" && negated && holds === "missing") throw new Error(found);
-      if (holds !== !negated) return { kind: "fails", reason: `${text} does not hold: ${found}` };
+      const heldBefore = key === "never" && negated && predicate.role === "journal" && since !== undefined;
+      if (heldBefore) upTo = Math.min(upTo, since);
+      else if (holds !== !negated) return { kind: "fails", reason: `${text} does not hold: ${found}` };
+      else if (!negated || predicate.role !== "journal") from = Math.max(from, (!negated && since) || Date.now());
+      if (from > upTo) return { kind: "fails", reason: "its conditions never held together" };
+      onHeld?.(condition);
     } catch (error) {
       blind ??= { kind: "blind", reason: `could not look for ${text}: ${messageOf(error)}` };
     }

@@ -1,4 +1,4 @@
-import { type Answer, newTexts, requireTool, type ToolResult, type Usage, type Wire } from "./wire.ts";
+import { type Answer, newTexts, type ToolResult, type Usage, type Wire } from "./wire.ts";
 
 interface Block {
   type: string;
@@ -19,13 +19,13 @@ const TOOL_TIMEOUT_MS = 600_000;
 export const anthropic: Wire<Body> = {
   read({ tools = [], messages }, headers) {
     if (tools.length === 0) return undefined;
-    requireTool(tools, TOOL);
     const answered = messages.findLastIndex(({ role }) => role === "assistant");
     const fresh = messages.slice(answered + 1).filter(({ role }) => answered >= 0 || role === "user");
     const blocks = fresh.flatMap(({ content }) => blocksOf(content));
     const result = blocks.find(({ type }) => type === "tool_result");
     return {
       conversation: [headers["x-claude-code-session-id"], headers["x-claude-code-agent-id"]].join(" ").trim(),
+      shell: tools.find(({ name }) => name === TOOL)?.name,
       position: messages.length,
       texts: newTexts(textsOf(blocks), answered < 0),
       result: result && resultOf(result),
@@ -81,11 +81,13 @@ function blockOf(
   answer: Answer,
   id: string,
 ): { type: string; text: string } | { type: string; id: string; name: string; input: object } {
+  if (answer.kind === "call")
+    return { type: "tool_use", id: `toolu_${id}`, name: answer.tool, input: answer.input as object };
   return answer.kind === "run"
     ? { type: "tool_use", id: `toolu_${id}`, name: TOOL, input: { command: answer.command, timeout: TOOL_TIMEOUT_MS } }
     : { type: "text", text: answer.kind === "say" ? answer.text : "" };
 }
 
 function stopOf(answer: Answer): string {
-  return answer.kind === "run" ? "tool_use" : "end_turn";
+  return answer.kind === "say" ? "end_turn" : "tool_use";
 }

@@ -2,7 +2,7 @@ import { quote } from "shlex";
 import { escapePattern, excerpt } from "../../model/words.ts";
 import { deferred } from "../../sandbox/process.ts";
 import { PLACEHOLDER } from "../plan.ts";
-import type { Call, Turn } from "./script.ts";
+import { type Call, mapTexts, type Turn } from "./script.ts";
 import type { Answer, Prompt, ToolResult } from "./wire.ts";
 
 /** One agent's place in the script. */
@@ -27,6 +27,8 @@ export class Player {
     private readonly turns: readonly Turn[],
     /** Captures are added: an agent sees its own first, then the latest of any. */
     private readonly values: Record<string, string>,
+    /** It goes on whatever a call returns. */
+    private readonly isLenient = false,
   ) {
     for (const { name } of turns) this.#ended.set(name, deferred());
   }
@@ -45,7 +47,7 @@ export class Player {
     return this.turns.filter((turn) => !turn.repeat && !this.#played.has(turn)).map(describeTurn);
   }
 
-  async #advance(conversation: Conversation, { texts, result }: Prompt): Promise<Answer> {
+  async #advance(conversation: Conversation, { texts, result, shell }: Prompt): Promise<Answer> {
     conversation.turns.push(...texts.flatMap((text) => this.#startTurn(conversation, text) ?? []));
     if (conversation.awaited && result?.kind === "running") {
       conversation.awaited.output += result.output;
@@ -61,6 +63,13 @@ export class Player {
         if (call.after) await this.#ended.get(call.after)?.promise;
         for (const [name, value] of Object.entries(call.with ?? {}))
           conversation.values[name] = this.#fill(value, conversation, String);
+        if ("tool" in call) {
+          const input = mapTexts(call.input, (text) => this.#fill(text, conversation, String));
+          conversation.awaited = { call, command: `${call.tool} ${JSON.stringify(input)}`, output: "" };
+          return { kind: "call", tool: call.tool, input };
+        }
+        if (!shell)
+          throw new Error(`an agent did not offer the tool through which a script runs its commands, for: ${call.run}`);
         const command = this.#fill(call.run, conversation, quote);
         conversation.awaited = { call, command, output: "" };
         return { kind: "run", command };
@@ -87,13 +96,23 @@ export class Player {
     const { awaited } = conversation;
     if (!awaited) return;
     conversation.awaited = undefined;
-    const { status = 0, expect } = awaited.call;
+    const { status = 0, expect, refused } = awaited.call;
     const output = awaited.output + (result?.output ?? "");
     const wrong = (how: string): Error =>
       new Error(`${awaited.command}\n${how}:\n${excerpt(output, SHOWN_CHARACTERS)}`);
-    if (result?.kind !== "ended" || result.status === undefined) throw wrong("was not run by the agent");
-    if (result.status !== status) throw wrong(`exited ${result.status}, and the script expects ${status}`);
-    if (expect && !this.#matches(expect, output, conversation)) throw wrong(`printed nothing that matches /${expect}/`);
+    const matches = (pattern: string): boolean => this.#matches(pattern, output, conversation);
+    const isExpected = !expect || matches(expect);
+    if (this.isLenient) return;
+    if (result?.kind !== "ended") throw wrong("was not run by the agent");
+    if (refused) {
+      if (result.status !== undefined) throw wrong("was run, and the script expects a refusal");
+      if (!matches(refused)) throw wrong(`was refused with nothing that matches /${refused}/`);
+      return;
+    }
+    const ended = result.status ?? ("tool" in awaited.call && status !== 0 ? 1 : undefined);
+    if (ended === undefined) throw wrong("was not run by the agent");
+    if (ended !== status) throw wrong(`exited ${ended}, and the script expects ${status}`);
+    if (!isExpected) throw wrong(`printed nothing that matches /${expect}/`);
   }
 
   #matches(pattern: string, text: string, conversation: Conversation): boolean {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
 import { messageOf, Refusal, unknownName } from "../../model/refusal.ts";
@@ -12,20 +12,39 @@ import { PLACEHOLDER } from "../plan.ts";
 const text = (meaning: string): z.ZodMiniString<string> => z.string().check(z.minLength(1), z.describe(meaning));
 const textsByName = z.record(z.string(), z.string());
 
-const callSchema = z.strictObject({
-  run: text("A shell command for the agent's own tool. Each {{value}} is filled in as one quoted word."),
-  status: z.optional(z.int().check(z.describe("Its exit status; 0 by default."))),
+const ofEveryCall = {
+  status: z.optional(
+    z.int().check(z.describe("Its exit status; 0 by default. Any other tool than the shell fails with 1.")),
+  ),
   expect: z.optional(text("A pattern that its output must match. Named groups become values.")),
+  refused: z.optional(text("A hook or a rule must refuse it, with a reason that matches this pattern.")),
   after: z.optional(text("The name of a turn, of any agent, that must have ended before this is asked for.")),
   with: z.optional(textsByName.check(z.describe("Values to set first."))),
-});
+};
+
+const callSchema = z.union([
+  z.strictObject({
+    run: text("A shell command for the agent's own tool. Each {{value}} is filled in as one quoted word."),
+    ...ofEveryCall,
+  }),
+  z.strictObject({
+    tool: text("The name of any tool of the agent."),
+    input: z.optional(
+      z
+        .union([z.record(z.string(), z.unknown()), z.string()])
+        .check(z.describe("Each {{value}} is filled in as it is.")),
+    ),
+    ...ofEveryCall,
+  }),
+]);
 
 const routineCallSchema = z.strictObject({
   routine: text("The name of a routine, whose calls are made here."),
-  with: callSchema.shape.with,
+  with: ofEveryCall.with,
 });
 
-const CALL = 'a call with "run", and perhaps status, expect, after and with; or with "routine", and perhaps with';
+const CALL =
+  'a call with "run", or with "tool" and "input", and perhaps status, expect, refused, after and with; or with "routine", and perhaps with';
 
 const turnSchema = z.strictObject({
   name: z.optional(text("For after, and for messages.")),
@@ -56,7 +75,7 @@ export interface Script {
   turns: Turn[];
 }
 
-const GIVEN_VALUES = ["home", "root", "project", "projectOrigin", "remoteOrigin", "unique"];
+const GIVEN_VALUES = ["home", "root", "project", "projectOrigin", "remoteOrigin", "unique", "work", "folder", "braces"];
 
 /** The feature's script, if it has one. */
 export function findScript({ tracesDir, configDir }: Suite, feature: Feature): Script | undefined {
@@ -66,6 +85,27 @@ export function findScript({ tracesDir, configDir }: Suite, feature: Feature): S
 
 export function scriptFileOf(tracesDir: string, { kind, file, name }: Feature): string {
   return join(tracesDir, "rehearsals", kind === "trace" ? basename(file) : `${name}.json`);
+}
+
+/** The scripts in which the model breaks a row's promise, by the row. */
+export function breakingScripts(tracesDir: string, feature: Feature): Map<string, string> {
+  const own = scriptFileOf(tracesDir, feature);
+  const [dir, prefix] = [dirname(own), `${basename(own, ".json")}.breaks-`];
+  const names = existsSync(dir)
+    ? readdirSync(dir).filter((name) => name.startsWith(prefix) && name.endsWith(".json"))
+    : [];
+  return new Map(names.sort().map((name) => [name.slice(prefix.length, -".json".length), join(dir, name)]));
+}
+
+/** A tool's input with each of its texts changed. */
+export function mapTexts(value: unknown, change: (text: string) => string): unknown {
+  return JSON.parse(JSON.stringify(value ?? {}), (_, inner) => (typeof inner === "string" ? change(inner) : inner));
+}
+
+function textsIn(value: unknown): string[] {
+  const texts: string[] = [];
+  mapTexts(value, (inner) => String(texts.push(inner)));
+  return texts;
 }
 
 /** Messages name files from `base`. */
@@ -85,7 +125,7 @@ export function readScript(file: string, base: string): Script {
     written.push(...part.turns);
   }
   const spellOut = (call: Call | z.infer<typeof routineCallSchema>): Call[] => {
-    if ("run" in call) return [call];
+    if (!("routine" in call)) return [call];
     const calls = routines.get(call.routine);
     if (!calls) throw new Refusal(`${relative(base, file)}: ${unknownName("routine", call.routine, routines.keys())}`);
     return calls.map((inner) => ({ ...inner, with: { ...call.with, ...inner.with } }));
@@ -97,10 +137,17 @@ export function readScript(file: string, base: string): Script {
 
 function meaningFaults({ turns, standIns }: Script): string[] {
   const calls = turns.flatMap((turn) => turn.calls ?? []);
-  const patterns = [...turns.map(({ when }) => when), ...calls.flatMap(({ expect }) => expect ?? [])];
+  const patterns = [
+    ...turns.map(({ when }) => when),
+    ...calls.flatMap(({ expect, refused }) => [expect ?? [], refused ?? []].flat()),
+  ];
   const captured = patterns.flatMap((pattern) => [...pattern.matchAll(/\(\?<(\w+)>/g)].map(([, name = ""]) => name));
   const values = [...new Set([...GIVEN_VALUES, ...captured, ...calls.flatMap((call) => Object.keys(call.with ?? {}))])];
-  const texts = [...patterns, ...calls.map(({ run }) => run), ...turns.flatMap(({ reply }) => reply ?? [])];
+  const texts = [
+    ...patterns,
+    ...calls.flatMap((call) => ("run" in call ? call.run : textsIn(call.input))),
+    ...turns.flatMap(({ reply }) => reply ?? []),
+  ];
   const used = new Set(texts.flatMap((written) => [...written.matchAll(PLACEHOLDER)].map(([, name = ""]) => name)));
   const names = turns.flatMap(({ name }) => name ?? []);
   return [

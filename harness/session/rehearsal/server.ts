@@ -32,8 +32,9 @@ export async function serveScript(
   turns: readonly Turn[],
   values: Record<string, string>,
   log: (line: string) => void = () => {},
+  isLenient = false,
 ): Promise<ScriptedModel> {
-  const player = new Player(turns, { ...values });
+  const player = new Player(turns, { ...values }, isLenient);
   const tokens = { input: 0, output: 0 };
   let mismatch: string | undefined;
 
@@ -51,16 +52,17 @@ export async function serveScript(
     for (const text of prompt?.texts ?? []) log(`${who} < ${excerpt(text, LOGGED_CHARACTERS)}`);
     if (prompt?.result) log(`${who} = ${excerpt(prompt.result.output, LOGGED_CHARACTERS)}`);
     const answer = prompt ? await player.answer(prompt) : SIDE_ANSWER;
-    if (prompt && answer.kind !== "poll")
+    if (answer.kind === "call") log(`${who} $ ${answer.tool} ${JSON.stringify(answer.input)}`);
+    else if (prompt && answer.kind !== "poll")
       log(answer.kind === "run" ? `${who} $ ${answer.command}` : `${who} > ${answer.text}`);
 
     const usage = { input_tokens: tokensIn(source), output_tokens: tokensIn(JSON.stringify(answer)) };
     tokens.input += usage.input_tokens;
     tokens.output += usage.output_tokens;
     const id = randomBytes(8).toString("hex");
-    if (!body.stream) return sendJson(response, 200, wire.whole(answer, id, usage));
+    if (!body.stream) return sendJson(response, 200, wire.whole(answer, id, usage, body as never));
     const events = wire
-      .events(answer, id, usage)
+      .events(answer, id, usage, body as never)
       .map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
     response.writeHead(200, { "content-type": "text/event-stream" }).end(events.join(""));
   };

@@ -17,6 +17,8 @@ const START_MS = 30_000;
 const POLL_MS = 20;
 
 /** The size leaves a pane about 160 by 50, as in tmux. A login shell might change a worker's PATH. */
+/** The first with `headless_cols`. */
+const LEAST_VERSION = "0.8.2";
 const CONFIG = `onboarding = false
 [server]
 headless_cols = 190
@@ -79,9 +81,12 @@ export async function startServer({ program, env, dir, server }: TerminalOptions
   // Herdr refuses to open inside a pane of its own, which it tells by HERDR_ENV.
   const attach = shellLine(["env", "-u", "HERDR_ENV", ...settings, program, "session", "attach", session]);
 
+  let tooOld: string | undefined;
   for (const began = performance.now(); ; await sleep(POLL_MS)) {
     try {
       const { version, protocol } = await call("ping", {});
+      tooOld = String(version).localeCompare(LEAST_VERSION, "en", { numeric: true }) < 0 ? String(version) : undefined;
+      if (tooOld) break;
       return { session, version: `${version}, protocol ${protocol} (${program})`, attach, call, stop };
     } catch (error) {
       if (!exit && performance.now() - began < START_MS) continue;
@@ -90,4 +95,8 @@ export async function startServer({ program, env, dir, server }: TerminalOptions
       throw new Error(`herdr did not start (${why}): ${lastWords()}`);
     }
   }
+  await stop();
+  throw new Error(
+    `herdr ${tooOld} gives every pane 80 by 24, too small for an agent; install ${LEAST_VERSION} or later, or use tmux`,
+  );
 }
