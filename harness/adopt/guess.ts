@@ -26,13 +26,14 @@ export function guessConfig(checkout: string): ConfigFile {
 
 /** Only a session shows that an agent follows instructions: a drive could do no more than read them. */
 function instructions(checkout: string): ConfigFile {
-  const { files } = readAgentFiles(checkout);
+  const { files, plugins } = readAgentFiles(checkout);
   const kinds = [
     ...(existsSync(join(checkout, "AGENTS.md")) ? ["agents"] : []),
     ...(files.length > 0 ? agentFileKinds.map(({ name }) => name) : []),
   ];
   return {
     ...(files.length > 0 ? { sources: { agentFiles: true } } : {}),
+    ...(plugins.length > 0 ? { agent: { name: "claude", plugins } } : {}),
     ...(kinds.length > 0 ? { proof: Object.fromEntries(kinds.map((kind) => [kind, "session"])) } : {}),
   };
 }

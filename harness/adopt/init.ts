@@ -35,7 +35,7 @@ export async function startSuite(
   const writeConfig = (): void => writeFileSync(join(checkout, CONFIG_FILE), `${JSON.stringify(config, null, 2)}\n`);
   const madeFolder = mkdirSync(dir, { recursive: true });
   try {
-    template.write(dir);
+    template.write(dir, checkout);
     writeConfig();
     const loaded = await loadSuite(checkout, checkout, builtIn);
     await fillHoles(loaded, template.ref);

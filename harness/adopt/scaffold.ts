@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { EMPTY_LEDGER } from "../ledger/table.ts";
 import type { SuiteTemplate } from "../model/template.ts";
+import { firstSession } from "./first-session.ts";
 import { guessConfig } from "./guess.ts";
 
 /** Owns the rows of a new suite. */
@@ -16,11 +17,13 @@ Each row of \`behaviors.tsv\` that is not proven points to an issue, or to a hea
 No check names this row. Write one, run it, then \`verify record\`.
 `;
 
-const README = `# The suite
+const INTRODUCTION = `# The suite
 
 \`behaviors.tsv\` lists what this product promises, one row each. \`verify run\` says which rows were seen to work.
 
-## Prove a row
+`;
+
+const FIRST_DRIVE = `## Prove a row
 
 1. Say what the feature is, and which end state proves it, in \`features/<name>.md\`.
 2. Write its check in \`verification/<name>.verify.sh\`. It runs in a throwaway home, \`$VERIFY_HOME\`, and the product
@@ -61,9 +64,9 @@ export const emptySuite: SuiteTemplate = {
   notes: (_, suite) => [`Next: \`verify doctor\`, then ${join(suite, "README.md")} shows how to prove a first row.`],
 };
 
-function writeEmptySuite(dir: string): void {
+function writeEmptySuite(dir: string, checkout: string): void {
   for (const folder of ["features", "verification", "docs"]) mkdirSync(join(dir, folder), { recursive: true });
   writeFileSync(join(dir, "behaviors.tsv"), EMPTY_LEDGER);
   writeFileSync(join(dir, "docs/gaps.md"), GAPS);
-  writeFileSync(join(dir, "README.md"), README);
+  writeFileSync(join(dir, "README.md"), INTRODUCTION + firstSession(checkout, FIRST_REF) + FIRST_DRIVE);
 }

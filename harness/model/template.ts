@@ -7,7 +7,7 @@ export interface SuiteTemplate {
   /** Owns the rows that are added. */
   ref: string;
   config(checkout: string): ConfigFile;
-  write(dir: string): void;
+  write(dir: string, checkout: string): void;
   /** The last lines to print, for the suite in that folder of the checkout. */
   notes(checkout: string, suite: string): string[];
 }

@@ -58,3 +58,24 @@ t.test("it overwrites nothing, and leaves nothing when it cannot finish", async 
     [],
   );
 });
+
+t.test("it asks a session for instructions, and loads the plugins that it finds", async (t) => {
+  const skill = "---\ndescription: Reviews.\n---\n";
+  const proof = { skill: "session", hook: "session", slash: "session", subagent: "session" };
+  const on = { sources: { agentFiles: true }, proof };
+  const cases: [object, object][] = [
+    [{ "AGENTS.md": "## 1. Start\n" }, { proof: { agents: "session" } }],
+    [{ ".claude/skills/a/SKILL.md": skill }, on],
+    [{ "skills/a/SKILL.md": skill }, { ...on, agent: { name: "claude", plugins: ["."] } }],
+    [
+      { ".claude-plugin/marketplace.json": { plugins: [{ source: "./p/one" }] }, "p/one/skills/a/SKILL.md": skill },
+      { ...on, agent: { name: "claude", plugins: ["p/one"] } },
+    ],
+  ];
+  for (const [files, config] of cases) {
+    const product = workspace(t, files);
+    t.match(await product.verify("init", "--skill"), { status: 0, stdout: /with 1 behavior / });
+    t.same(JSON.parse(product.read("verify.config.json")), { suite: "verify", ...CONFINE, ...config });
+    t.equal((await product.verify("check")).status, 0);
+  }
+});

@@ -14,8 +14,8 @@ import { printLines } from "../output.ts";
 
 export default defineCommand<{ skill?: boolean }>({
   about: `Writes ${CONFIG_FILE} at the checkout's root, and in DIR a suite that passes the doctor: an unproven row for each
-entry point, README feature and numbered section of AGENTS.md. A firstmate checkout gets a copy of the bundled suite.
-It overwrites nothing.`,
+entry point, README feature, numbered section of AGENTS.md, skill, hook, slash command and subagent. A firstmate
+checkout gets a copy of the bundled suite. It overwrites nothing.`,
   exits: { 0: "the suite was written" },
   declare: (command) =>
     command
