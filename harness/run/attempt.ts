@@ -49,6 +49,8 @@ export interface RunContext {
   /** In place of each check's own. */
   timeoutSec?: number;
   keepHomes?: boolean;
+  /** A folder inside the evidence for these features, with its final slash. Their results are never recorded. */
+  prefix?: string;
   signal: AbortSignal;
   announce(line: string): void;
   /** Ends a check early, as `error`, once it has said enough. */
@@ -70,8 +72,7 @@ export async function attemptFeature(context: RunContext, feature: Feature, fold
   const log = new CheckLog();
   context.evidence.makeFolder(folder);
   const skip = sessionSkip(feature, context.sessions) ?? unmetNeed(feature.needs, suite.checkout, context.hasProgram);
-  // What compare and sabotage run lies in a folder of its own, and is never recorded.
-  if (!skip && gradeOf(feature, context.sessions) === "session" && folder.startsWith(feature.name))
+  if (!skip && gradeOf(feature, context.sessions) === "session" && context.prefix === undefined)
     await warnIfUnrecordable(context, feature);
   const attempt: Attempt = skip
     ? { ending: { kind: "skipped", skip } }

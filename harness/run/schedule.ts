@@ -4,7 +4,7 @@ import { DEFAULT_JOBS } from "../model/host.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
 import type { Feature } from "../model/suite.ts";
-import { openLane } from "../sandbox/lane.ts";
+import { laneFor, openLane } from "../sandbox/lane.ts";
 import { suiteHasProgram } from "../sandbox/needs.ts";
 import { attemptFeature, type RunContext } from "./attempt.ts";
 import { combineAttempts } from "./outcome.ts";
@@ -14,8 +14,6 @@ export interface Schedule extends Omit<RunContext, "workers" | "lane" | "rows" |
   rows: readonly Row[];
   jobs?: number;
   repeat?: number;
-  /** A folder inside the evidence for these features, with its final slash. */
-  prefix?: string;
   onStart?(feature: Feature): void;
   onFinish?(result: FeatureResult): void;
   /** Starts no further feature after this result. */
@@ -46,7 +44,7 @@ export async function runFeatures(features: readonly Feature[], schedule: Schedu
       schedule.onStart?.(feature);
       const isRealSession = feature.grade === "session" && schedule.sessions.mode === "real";
       const result = await runFeature(
-        { ...context, lane: lane && isRealSession ? { ...lane, network: true } : lane },
+        { ...context, lane: laneFor(lane, isRealSession) },
         feature,
         `${schedule.prefix ?? ""}${feature.name}`,
         schedule.repeat ?? 1,

@@ -36,7 +36,7 @@ export async function refuseUnfitSessions(
     throw new Refusal("--max-tokens cannot be kept: only the tokens of claude and codex can be counted. Leave it out");
   if (options.savesScript && !knownAgent(suite.config.agent))
     throw new Refusal("--save-rehearsal reads the agent's journal, which only claude and codex keep. Leave it out");
-  const faults = await freshHomeFaults(prepared, sessions);
+  const faults = await freshHomeFaults(prepared, sessions, options.mode === "real");
   if (faults.length > 0) throw new Refusal(faults.join("\n"));
 }
 

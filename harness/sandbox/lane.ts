@@ -66,3 +66,8 @@ export function widen(confinement: Confinement, read: readonly string[], write: 
 function placeLinks(tmp: string, entries: Confinement["fromTmp"]): void {
   for (const [name, target] of entries) if (target !== undefined) symlinkSync(target, join(tmp, name));
 }
+
+/** A real session has to reach its model, whatever the config says. */
+export function laneFor(lane: Lane | undefined, isRealSession: boolean): Lane | undefined {
+  return lane && isRealSession ? { ...lane, network: true } : lane;
+}

@@ -5,7 +5,7 @@ import { Refusal, unknownName } from "../model/refusal.ts";
 import { hasRecordedEvidence, type Row } from "../model/row.ts";
 import type { SessionView } from "../model/session.ts";
 import type { Feature, Suite } from "../model/suite.ts";
-import { openLane } from "../sandbox/lane.ts";
+import { laneFor, openLane } from "../sandbox/lane.ts";
 import type { PreparedCheckout } from "../sandbox/prepare.ts";
 import { makeSandbox, type Sandbox } from "../sandbox/sandbox.ts";
 import { isAmong } from "../suite/code.ts";
@@ -94,7 +94,11 @@ function rowFaults(suite: Suite, feature: Feature, { steps }: Plan, rows: readon
 }
 
 /** The traces that already hold on a fresh home, or whose setup fails. One that cannot be read is left to `traceFindings`. */
-export async function freshHomeFaults(prepared: PreparedCheckout, features: readonly Feature[]): Promise<string[]> {
+export async function freshHomeFaults(
+  prepared: PreparedCheckout,
+  features: readonly Feature[],
+  areReal = false,
+): Promise<string[]> {
   const { suite } = prepared;
   const rules = await rulesOf(suite);
   const plans = features.flatMap((feature) => {
@@ -108,7 +112,7 @@ export async function freshHomeFaults(prepared: PreparedCheckout, features: read
   for (const group of [plain, ...staged.map((one) => [one])]) {
     const [first] = group;
     if (!first) continue;
-    const sandbox = makeSandbox(prepared, openLane(prepared));
+    const sandbox = makeSandbox(prepared, laneFor(openLane(prepared), areReal));
     const undo: (() => unknown)[] = [];
     try {
       const view = await freshView(prepared, sandbox, rules, first.plan, undo);

@@ -3,7 +3,7 @@ import { relative } from "node:path";
 import { makeRedactor } from "../evidence/redact.ts";
 import type { Finding } from "../model/finding.ts";
 import { messageOf } from "../model/refusal.ts";
-import { openLane } from "../sandbox/lane.ts";
+import { laneFor, openLane } from "../sandbox/lane.ts";
 import { makeSandbox } from "../sandbox/sandbox.ts";
 import { describe } from "./description.ts";
 import { freshStepFault } from "./faults.ts";
@@ -14,7 +14,7 @@ export type Trial = Omit<SessionOrder, "sandbox" | "redactor" | "emit" | "announ
 
 export async function preflight(trial: Trial, file: string): Promise<Finding[]> {
   const { prepared } = trial;
-  const sandbox = makeSandbox(prepared, openLane(prepared));
+  const sandbox = makeSandbox(prepared, laneFor(openLane(prepared), trial.sessions.mode === "real"));
   const request = {
     ...trial,
     sandbox,

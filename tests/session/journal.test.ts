@@ -207,3 +207,24 @@ t.test("a plugin that does not load is named", withAgents, async (t) => {
   const run = await product.verifyWith(offline(product), "run", "--rehearse");
   t.match(run.feature("one").warnings, [/the agent program says: .*plugin/i], run.stdout);
 });
+
+for (const [name, status] of [
+  ["claude", 429],
+  ["claude", 529],
+  ["codex", 429],
+  ["codex", 503],
+] as const) {
+  t.test(`a model that answers ${name} with ${status} is an error, and breaks no row`, withAgents, async (t) => {
+    const config = { env: { pass: ["ANTHROPIC_BASE_URL", "OPENAI_BASE_URL"] } };
+    const trace = { proves: { a: 1 }, steps: [step("go", "work.exists:a", { budgetSec: 5 })] };
+    const product = pluginWith(t, { one: [trace, []] }, { agent: { name, plugins: [] }, config });
+    const env = {
+      VERIFY_REAL_SESSION: "1",
+      ANTHROPIC_AUTH_TOKEN: "made-up-key-1234567890",
+      OPENAI_API_KEY: "made-up-key-1234567890",
+    };
+    const run = await product.verifyWith(offline(product, { env, model: status }), "run");
+    t.match(run.feature("one"), { outcome: "error", fault: /model/ }, run.stdout + run.stderr);
+    t.equal(run.result().verdict.counts.broken, 0);
+  });
+}

@@ -38,7 +38,7 @@ interface Options {
    * The turns of a script, served as the caller's own endpoint in ANTHROPIC_BASE_URL and OPENAI_BASE_URL. With
    * VERIFY_REAL_SESSION=1 and those names in the config's `env.pass`, the harness takes it for a real model.
    */
-  model?: object[];
+  model?: object[] | number;
 }
 
 /** Options for a workspace's `verifyWith` or `start`: `product.verifyWith(offline(product), "run", "--rehearse")`. */
