@@ -1,9 +1,9 @@
 import { lstatSync, readFileSync, statSync } from "node:fs";
 import { inspect, isDeepStrictEqual } from "node:util";
+import { crashIn } from "../assertions/crashes.ts";
 import { LIMITS, megabytes } from "../model/limits.ts";
 import { excerpt } from "../model/words.ts";
 import { describeRan, type Ran } from "./commands.ts";
-import { crashIn } from "./crashes.ts";
 import { AssertionLost, CheckStopped } from "./stops.ts";
 
 export type Pattern = string | RegExp;

@@ -9,7 +9,7 @@ import type { Inputs } from "../model/inputs.ts";
 import { messageOf } from "../model/refusal.ts";
 import type { Claim, FeatureResult, Skip } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
-import type { SessionOptions, SessionRecord } from "../model/session.ts";
+import type { SessionOptions } from "../model/session.ts";
 import type { Feature } from "../model/suite.ts";
 import { oneLine } from "../model/words.ts";
 import { refusedWrites } from "../sandbox/confine.ts";
@@ -23,8 +23,9 @@ import { makeSandbox } from "../sandbox/sandbox.ts";
 import { installHook, readSighting } from "../usage/hook.ts";
 import type { CheckUsage, Observer } from "../usage/observer.ts";
 import { CheckLog } from "./check-log.ts";
-import { checkTags, markClaims } from "./claim-rows.ts";
+import { checkTags, markClaims, markUnused } from "./claim-rows.ts";
 import type { Job } from "./job.ts";
+import type { CheckOutcome } from "./kinds/kind.ts";
 import { kindOf } from "./kinds/table.ts";
 import { judgeCheck } from "./outcome.ts";
 import type { WorkerPool } from "./worker-pool.ts";
@@ -57,9 +58,7 @@ export interface RunContext {
   stopAfter?(claim: Pick<Claim, "ok" | "text" | "rows">): boolean;
 }
 
-interface Attempt {
-  ending: Ending;
-  session?: SessionRecord;
+interface Attempt extends CheckOutcome {
   kept?: string[];
   /** Absent when it never started. */
   usage?: CheckUsage;
@@ -82,6 +81,7 @@ export async function attemptFeature(context: RunContext, feature: Feature, fold
   const check = relative(suite.configDir, feature.file);
   checkTags(log, check, context.rowIds);
   if (attempt.usage) markClaims(log, attempt.usage, context.rows);
+  markUnused(log, attempt.unused ?? [], context.rows);
 
   const clear: FeatureResult = {
     name: feature.name,

@@ -53,3 +53,15 @@ export function markClaims(log: CheckLog, { stateOf, hider }: CheckUsage, rows: 
   }
   for (const text of notes) log.add({ type: "note", text });
 }
+
+/** A session earns a skill, hook, slash command or subagent nothing when the agent's journal shows no use of it. */
+export function markUnused(log: CheckLog, unused: readonly string[], rows: ReadonlyMap<string, Row>): void {
+  for (const claim of log.claims.filter(({ ok }) => ok)) {
+    for (const row of claim.rows) {
+      const source = rows.get(row)?.source ?? "";
+      if (!unused.includes(source)) continue;
+      claim.unearned = [...(claim.unearned ?? []), row];
+      log.add({ type: "warning", text: `the agent's journal shows no use of ${source}` });
+    }
+  }
+}

@@ -8,7 +8,6 @@ import type { Feature, Suite } from "../model/suite.ts";
 import { laneFor, openLane } from "../sandbox/lane.ts";
 import type { PreparedCheckout } from "../sandbox/prepare.ts";
 import { makeSandbox, type Sandbox } from "../sandbox/sandbox.ts";
-import { isAmong } from "../suite/code.ts";
 import { readText } from "../suite/text.ts";
 import { parseTrace } from "../suite/trace.ts";
 import { equipmentFaults } from "./agents/choose.ts";
@@ -16,6 +15,7 @@ import { type Plan, placeholdersIn, planTrace, RELAUNCH, type Rules, rulesOf, ty
 import { judge, takeBaselines } from "./predicates/until.ts";
 import { breakingScripts, findScript, readScript } from "./rehearsal/script.ts";
 import { setUpWorld } from "./set-up-world.ts";
+import { slipsOf } from "./slips.ts";
 import { cloneProduct, viewOf } from "./world.ts";
 
 export function readPlan(suite: Suite, { file }: Feature, rules: Rules): Plan {
@@ -34,30 +34,12 @@ export async function traceFindings(suite: Suite): Promise<Finding[]> {
   for (const feature of suite.features.filter(({ grade }) => grade === "session")) {
     const plan = feature.kind === "trace" ? unlessRefused(() => readPlan(suite, feature, rules), faults) : undefined;
     if (plan && rows) faults.push(...rowFaults(suite, feature, plan, rows));
-    if (plan)
-      slips.push(...misplacedFiles(rules, plan).map((slip) => `${relative(suite.configDir, feature.file)}: ${slip}`));
+    if (plan) slips.push(...(unlessRefused(() => slipsOf(rules, feature, plan), slips) ?? []));
   }
   return [
     ...[...new Set(faults)].map((text): Finding => ({ level: "not ok", text })),
     ...slips.map((text): Finding => ({ level: "warn", text })),
   ];
-}
-
-/** That a file is not in the home says nothing when the agent would write it where it works. */
-function misplacedFiles({ suite, profile }: Rules, { steps, workspace }: Plan): string[] {
-  if (profile.cloneIsHome && !workspace) return [];
-  const { dirs, copy } = suite.config.home;
-  const isOfHome = (path = ""): boolean =>
-    isAmong([...dirs, ...copy], path) ||
-    steps.some(({ until }) => until.some(({ args, negated }) => !negated && args[0] === path));
-  return steps.flatMap(({ number, until, never }) =>
-    [...never.filter(({ negated }) => !negated), ...until.filter(({ negated }) => negated)]
-      .filter(({ predicate, args }) => predicate.form.startsWith("file.") && !isOfHome(args[0]))
-      .map(
-        ({ text }) =>
-          `step ${number}: ${text} looks only in the home; for the agent's own folder, write ${text.replace("file.", "work.")}`,
-      ),
-  );
 }
 
 /** Apart from the traces' own, since a run that does not rehearse need not read the scripts. */
@@ -153,8 +135,18 @@ async function freshView(
 export async function freshStepFault({ steps }: Plan, view: SessionView): Promise<string | undefined> {
   // Later steps may hold now and not in their turn, as "no task is left" does.
   const first = steps.find(({ written }) => written.say !== RELAUNCH) ?? steps[0];
+  if (first && (await isForbiddenAlready(first, view)))
+    return `step ${first.number}: its never, "${first.written.never?.trim()}", already holds on a fresh home; name files that are not there yet`;
   if (!first || !(await holdsNow(first, view))) return undefined;
   return `step ${first.number}: "${first.written.until.trim()}" already holds on a fresh home, so it shows nothing that the agent does`;
+}
+
+/** Before the agent starts it has done nothing, so "this file, and no skill yet" holds if the file is there. */
+async function isForbiddenAlready({ never }: Step, view: SessionView): Promise<boolean> {
+  const others = never.filter(({ predicate, negated }) => !(negated && predicate.role === "journal"));
+  if (others.length === 0 || others.length === never.length || others.some(({ predicate }) => predicate.baseline))
+    return false;
+  return (await judge(others, view, new Map(), "never")).kind === "holds";
 }
 
 async function holdsNow({ until }: Step, view: SessionView): Promise<boolean> {

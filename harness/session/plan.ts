@@ -1,9 +1,12 @@
 import { type AgentName, knownAgent } from "../model/config.ts";
+import { once } from "../model/once.ts";
 import { messageOf, unknownName } from "../model/refusal.ts";
 import type { Predicate, SessionProfile } from "../model/session.ts";
 import type { Suite } from "../model/suite.ts";
+import { type AgentFile, findAgentFiles } from "../suite/agent-files.ts";
 import { DEFAULT_PROJECT, refuseFaults, type Trace, type TraceStep } from "../suite/trace.ts";
 import { AGENTS } from "./agents/table.ts";
+import { misspeltName } from "./misspelt.ts";
 import { catalogOf } from "./predicates/catalog.ts";
 import { type Condition, parseConditions } from "./predicates/until.ts";
 import type { Answer } from "./questions.ts";
@@ -38,7 +41,11 @@ export interface Rules {
   agent: AgentName | undefined;
   suite: Suite;
   steering(say: string): string | undefined;
+  /** The product's skills, hooks, slash commands and subagents. */
+  declared(): readonly AgentFile[];
 }
+
+const declaredIn = once(findAgentFiles);
 
 export async function rulesOf(suite: Suite): Promise<Rules> {
   const profile = (await suite.profile.session?.()) ?? {};
@@ -48,6 +55,7 @@ export async function rulesOf(suite: Suite): Promise<Rules> {
     agent: knownAgent(suite.config.agent)?.name,
     suite,
     steering: steeringIn(suite),
+    declared: () => declaredIn(suite.checkout),
   };
 }
 
@@ -102,10 +110,12 @@ function planAnswer(
   }
 }
 
-function whyNeverKnown({ predicate }: Condition, { agent }: Rules): string | undefined {
+function whyNeverKnown(condition: Condition, { agent, declared }: Rules): string | undefined {
+  const { predicate } = condition;
   if (predicate.role !== "journal") return undefined;
   return agent
-    ? AGENTS[agent].cannotTell?.[predicate.form.split(/[:[]/, 1)[0] ?? ""]
+    ? (AGENTS[agent].cannotTell?.[predicate.form.split(/[:[]/, 1)[0] ?? ""] ??
+        misspeltName(condition, AGENTS[agent], declared))
     : "only claude and codex keep a journal that verify can read";
 }
 

@@ -1,14 +1,19 @@
 import { redactInPlace } from "../evidence/redact.ts";
 import type { Ending } from "../model/check.ts";
+import { knownAgent } from "../model/config.ts";
 import { messageOf } from "../model/refusal.ts";
 import type { HealthItem, SessionRecord } from "../model/session.ts";
+import { findAgentFiles } from "../suite/agent-files.ts";
 import { AGENT_LOG, agentLog, eventsToKeep } from "./agent-log.ts";
 import type { Tokens } from "./agents/agent.ts";
+import { AGENTS } from "./agents/table.ts";
 import { describe, factSheet } from "./description.ts";
 import { awaitHealth, isHealthy, lookAtHealth } from "./health.ts";
+import { unusedAmong } from "./instructions-used.ts";
 import type { OpenSession } from "./open-session.ts";
 import type { SessionOrder } from "./order.ts";
 import { catalogOf } from "./predicates/catalog.ts";
+import { crashOfHook } from "./predicates/journal.ts";
 import { Primary } from "./primary.ts";
 import { Questions } from "./questions.ts";
 import { Recorder } from "./recorder.ts";
@@ -20,6 +25,8 @@ import { EnvironmentFault, StepMissed } from "./stops.ts";
 export interface SessionOutcome {
   ending: Ending;
   session?: SessionRecord;
+  /** The sources of the product's skills, hooks, slash commands and subagents that were seen not to be used. */
+  unused?: string[];
 }
 
 /** What plays a session: a trace, or a check. */
@@ -72,6 +79,7 @@ async function play(
     try {
       items = await awaitHealth(session, setup.health);
       session.guard();
+      await steps.lookAgain();
       if (primary.activity === "gone")
         throw new StepMissed(`${primary.stop} after the last step. Its screen:\n${primary.lastWords}`);
     } catch (error) {
@@ -98,6 +106,9 @@ async function play(
   if (events) recorder.append(AGENT_LOG, agentLog(events));
   for (const text of agent.journal?.complaints() ?? [])
     emit({ type: "warning", text: `the agent program says: ${text}` });
+  const crash = events && crashOfHook(events);
+  if (crash && ending.kind === "completed")
+    ending = { kind: "faulted", reason: `a hook crashed, and so refused a call:\n${crash}` };
   if (events && request.sessions.savesScript)
     recorder.append(SAVED_SCRIPT, savedScript(events, setup.values, request.script, request.prepared.suite));
   const record: SessionRecord = {
@@ -112,8 +123,15 @@ async function play(
     setup: plan?.setup,
   };
   recorder.append("session.txt", factSheet(record, setup));
+  const { config, checkout } = request.prepared.suite;
+  const name = knownAgent(config.agent)?.name;
+  const showsHooks = name !== undefined && !AGENTS[name].cannotTell?.["hook.ran"];
+  const unused =
+    events && config.sources.agentFiles && !agent.journal?.doubt()
+      ? unusedAmong(findAgentFiles(checkout), events, showsHooks)
+      : [];
   // Without a step there was no session, whatever else the check did.
-  return { ending, session: steps.records.length > 0 ? record : undefined };
+  return { ending, unused, session: steps.records.length > 0 ? record : undefined };
 }
 
 function openSession(request: SessionOrder, setup: SessionSetup): OpenSession {

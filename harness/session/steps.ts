@@ -20,6 +20,7 @@ export class StepPlayer {
   #beforeRelaunch = new Map<Predicate, unknown>();
   /** The conditions that a step has seen become true. */
   readonly #earned = new Set<string>();
+  #last: { step: Step; baselines: Baselines } | undefined;
 
   constructor(
     private readonly session: OpenSession,
@@ -44,6 +45,7 @@ export class StepPlayer {
         if (vacuity) return await this.#report(current, { ok: false, vacuous: true, reason: `vacuous: ${vacuity}` });
         if (current === group[0]) await this.#act(say);
         if (!(await this.#report(current, await this.#await(current, baselines), before))) return false;
+        this.#last = { step: current, baselines };
         for (const { text } of current.until) if (!before.includes(text)) this.#earned.add(text);
       }
       return true;
@@ -53,6 +55,15 @@ export class StepPlayer {
       this.#record(current, { ok: false, reason: `not judged: ${messageOf(error)}` });
       throw error;
     }
+  }
+
+  /** A step's `never` ends with the step, and after the last one the agent may go on to do just that. */
+  async lookAgain(): Promise<void> {
+    const { step, baselines } = this.#last ?? {};
+    if (!step?.never.length || !baselines) return;
+    if ((await judge(step.never, this.session.view, baselines, "never")).kind !== "holds") return;
+    const text = `${step.written.never} held after the last step; to forbid that, add a step that waits for turn.ended`;
+    this.session.emit({ type: "warning", text });
   }
 
   /** Why the step would show nothing, if so. What a restart may show is that something earned still holds. */
@@ -141,7 +152,10 @@ export class StepPlayer {
       // After `until`, so that nothing forbidden can slip in between the two looks.
       const forbidden = never.length > 0 ? await judge(never, view, baselines, "never") : undefined;
       if (forbidden?.kind === "holds")
-        return { ok: false, reason: `${written.never} held, and never may in this step` };
+        return {
+          ok: false,
+          reason: `${written.never} held, and never may in this step: ${forbidden.found.join("; ")}`,
+        };
       if (wanted.kind !== "holds") reason = wanted.reason;
       else if (forbidden?.kind === "blind") reason = forbidden.reason;
       else if (!primary.hasTakenMessage) reason = "the primary has not taken the message";

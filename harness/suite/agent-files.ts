@@ -18,6 +18,8 @@ export interface AgentFile {
   file: string;
   /** One line. */
   description: string;
+  /** What a hook runs, if that is all commands. */
+  commands?: string[];
   /** Everywhere that it is declared. */
   places: Place[];
 }
@@ -78,6 +80,9 @@ function joinDeclarations(all: readonly Declaration[]): AgentFile[] {
       name,
       file: place.file,
       description: describe(declarations),
+      ...(declarations.every(({ commands }) => commands) && {
+        commands: declarations.flatMap(({ commands = [] }) => commands),
+      }),
       places: [...new Map(places.map((each) => [JSON.stringify(each), each])).values()],
     };
   });

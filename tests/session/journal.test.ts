@@ -38,10 +38,7 @@ t.test("what Claude Code did, in its order", withAgents, async (t) => {
     { tool: "mcp__shop__price", expect: "seven" },
     review,
   ];
-  const others = [
-    { when: "look it over", calls: [{ tool: "Read", input: { file_path: "{{work}}/README.md" } }] },
-    { when: "task-notification" },
-  ];
+  const others = [{ when: "look it over", calls: [{ tool: "Read", input: { file_path: "{{work}}/README.md" } }] }];
   const product = pluginWith(
     t,
     {

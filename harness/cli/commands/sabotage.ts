@@ -33,7 +33,7 @@ away and plays each breaks-<row> script. A real session runs only when it is nam
     if (status) return status;
     if (findings.every(({ word }) => word === "not tried")) {
       throw new Refusal(
-        "no script could be tried: that takes a feature that passes each time, with a claim that names a bin: row",
+        "no script could be tried: that takes a feature that passes each time, with a claim that names a bin: row; for a session, give --rehearse and name a hook or write a breaks script",
       );
     }
     return findings.some(({ word }) => word === "missed") ? 1 : 0;

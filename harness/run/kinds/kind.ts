@@ -8,6 +8,8 @@ import type { Job } from "../job.ts";
 export interface CheckOutcome {
   ending: Ending;
   session?: SessionRecord;
+  /** The sources of the instructions that a session was seen not to use. */
+  unused?: string[];
 }
 
 export interface RunnableKind extends CheckKind {

@@ -14,6 +14,8 @@ export interface AgentKind {
     flags(model: string, answerFile: string): string[];
     answer(stdout: string, answerFile: string): { text?: string; isError?: boolean };
   };
+  /** The names of its usual tools, as its journal has them. */
+  tools: readonly string[];
   /** It turns a typed tab into spaces. */
   altersTabs?: boolean;
   /** The conditions that its journal cannot answer, each with the reason. */
@@ -21,6 +23,9 @@ export interface AgentKind {
   /** It will not run as root with its permission checks off. */
   refusesBypassToRoot?: boolean;
 }
+
+/** How verify, in the user's place, turns down what an agent would ask leave for. */
+export const NOBODY_ANSWERS = "This needs the user's permission, and nobody is there to give it.";
 
 /** What an agent program is set up from. */
 export interface AgentSetting {

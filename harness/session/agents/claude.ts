@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { quote } from "shlex";
 import type { AgentKind } from "./agent.ts";
-import { type Agent, type AgentSetting, DUMMY_KEY, without } from "./agent.ts";
+import { type Agent, type AgentSetting, DUMMY_KEY, NOBODY_ANSWERS, without } from "./agent.ts";
 import { CLAUDE_EVENTS, DEBUG_LOG, FAILURES_LOG, PRIMARY_LOG, watchClaude } from "./claude-journal.ts";
 import { jsonOrNothing } from "./json-lines.ts";
 import { claudeLogin, type Login } from "./login.ts";
@@ -32,6 +32,7 @@ const HEADLESS_FLAGS =
 
 export const claude: AgentKind = {
   setUp,
+  tools: [...TOOLS.split(","), ...DIALOG_TOOLS],
   headless: {
     flags: (model) => [...HEADLESS_FLAGS.split(" "), "--model", model],
     answer(stdout) {
@@ -113,7 +114,7 @@ function answerPermissions(dir: string): object[] {
   const answer = (decision: object): string =>
     `echo ${quote(JSON.stringify({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } }))}`;
   const allowed = `*'"tool_name":"mcp__'*|*'"tool_name":"E'*'PlanMode"'*|*'"file_path":"'*/.claude/*`;
-  const no = { behavior: "deny", message: "This needs the user's permission, and nobody is there to give it." };
+  const no = { behavior: "deny", message: NOBODY_ANSWERS };
   const script = `case $(cat) in ${allowed}) ${answer({ behavior: "allow" })};; *) ${answer(no)};; esac\n`;
   writeFileSync(join(dir, "permit.sh"), script);
   return [{ hooks: [{ type: "command", command: `sh ${quote(join(dir, "permit.sh"))}` }] }];

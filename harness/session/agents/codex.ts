@@ -18,6 +18,7 @@ const HEADLESS_FLAGS = ["exec", "--sandbox", "read-only", "--ignore-rules", "--e
 
 export const codex: AgentKind = {
   setUp,
+  tools: ["exec_command", "write_stdin", "apply_patch", "update_plan", "view_image", "spawn_agent"],
   cannotTell: { "hook.ran": "Codex keeps no record of its hooks; look for what the hook does" },
   headless: {
     flags: (_, answerFile) => [...HEADLESS_FLAGS, "--output-last-message", answerFile, "-"],

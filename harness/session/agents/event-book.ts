@@ -40,7 +40,11 @@ export class EventBook {
   doubt(hasTakenMessage: boolean, hasEndedTurn: boolean): string | undefined {
     const has = (...kinds: string[]): boolean =>
       this.all().some(({ agent, kind }) => agent === PRIMARY && kinds.includes(kind));
-    const isKnown = (!hasTakenMessage || has("message")) && (!hasEndedTurn || has("reply", "call"));
+    // A message that a hook has blocked is not written down.
+    const wasBlocked = this.all().some(
+      (one) => one.kind === "hook" && one.event === "UserPromptSubmit" && one.status === 2,
+    );
+    const isKnown = (!hasTakenMessage || has("message") || wasBlocked) && (!hasEndedTurn || has("reply", "call"));
     return isKnown ? undefined : "the agent's journal is missing, or in a form that this verify does not know";
   }
 }

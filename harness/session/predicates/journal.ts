@@ -1,13 +1,20 @@
 // Conditions on what the agent program's own journal says was done.
+import { crashIn } from "../../assertions/crashes.ts";
 import type { AgentEvent } from "../../model/agent-event.ts";
 import type { Predicate, SessionView, Sight } from "../../model/session.ts";
 import { excerpt, someOf } from "../../model/words.ts";
+import { NOBODY_ANSWERS } from "../agents/agent.ts";
 import { jsonOrNothing } from "../agents/json-lines.ts";
 
 type Of<Kind> = Extract<AgentEvent, { kind: Kind }>;
 
+/** A hook has nothing to refuse at these events. */
+const ONLY_TOLD = ["SessionStart", "SessionEnd", "Notification", "SubagentStart"];
+
 /** A hook that is missing or crashes is started too, and has not done its work. 2 is how one says no. */
-const STATUSES_OF_A_HOOK = [0, 2];
+export function hasWorked({ event, status }: Of<"hook">): boolean {
+  return status === 0 || (status === 2 && !ONLY_TOLD.includes(event));
+}
 
 function sinceMessage(form: string, look: (events: AgentEvent[], args: string[]) => Sight): Predicate {
   return {
@@ -34,7 +41,9 @@ export const journalPredicates: Predicate[] = [
       (event) => event.kind === "result" && event.ending === "refused" && ids.has(event.id),
     );
     const reasons = refusals.map((refusal) => reasonIn(refusal.text));
-    const found = refusals[reasons.findIndex((reason) => reason.includes(text))];
+    const isProducts = (reason: string): boolean =>
+      !crashIn(reason) && (text !== "" || !reason.includes(NOBODY_ANSWERS));
+    const found = refusals[reasons.findIndex((reason) => reason.includes(text) && isProducts(reason))];
     return sight(found, `the refusals of ${tool}: ${listed(reasons.map((reason) => excerpt(reason, 200)))}`);
   }),
   sinceMessage("skill.used:TITLE", (events, [name = ""]) => byName(events, "skill", name)),
@@ -44,7 +53,7 @@ export const journalPredicates: Predicate[] = [
     role: "journal",
     look(view, [name]) {
       const hooks = view.events().filter((event): event is Of<"hook"> => event.kind === "hook");
-      const found = hooks.find(({ event, status }) => event === name && STATUSES_OF_A_HOOK.includes(status));
+      const found = hooks.find((hook) => hook.event === name && hasWorked(hook));
       return sight(
         found,
         `the hooks that ran: ${listed(hooks.map(({ event, status }) => `${event} (exit ${status})`))}`,
@@ -53,10 +62,20 @@ export const journalPredicates: Predicate[] = [
   },
 ];
 
-/** A name needs no plugin before it. */
+/** Either name may go without its plugin. */
+export function isSameName(one: string, other: string): boolean {
+  return one === other || one.endsWith(`:${other}`) || other.endsWith(`:${one}`);
+}
+
+/** bash ends with 2 at a syntax error, which is also how a hook says no. */
+export function crashOfHook(events: readonly AgentEvent[]): string | undefined {
+  const refusals = events.filter((event) => event.kind === "result" && event.ending === "refused");
+  return refusals.map(({ text }) => reasonIn(text)).find(crashIn);
+}
+
 function byName(events: AgentEvent[], kind: "skill" | "subagent", name: string | undefined): Sight {
   const all = events.filter((event) => event.kind === kind);
-  const found = all.find(({ text }) => name === undefined || text === name || text.endsWith(`:${name}`));
+  const found = all.find(({ text }) => name === undefined || isSameName(text, name));
   return sight(found, `the ${kind}s: ${listed(all.map(({ text }) => text))}`);
 }
 
@@ -76,6 +95,6 @@ function valuesIn(json: string): string[] {
 }
 
 /** Claude Code quotes the hook's command before its reason, and the text may stand in that command whatever it said. */
-function reasonIn(result: string): string {
+export function reasonIn(result: string): string {
   return result.replace(/^(\w+:\S+ hook error: )\[.*\]: /s, "$1");
 }

@@ -15,7 +15,7 @@ export interface Condition {
 export type Baselines = Map<Condition, unknown>;
 
 /** `blind`: a probe could not look, which is neither yes nor no. */
-export type Judgement = { kind: "holds" } | { kind: "fails" | "blind"; reason: string };
+export type Judgement = { kind: "holds"; found: string[] } | { kind: "fails" | "blind"; reason: string };
 
 const ARGUMENTS: Record<string, string> = {
   NAME: "(?!\\.+(?:$|[:>]))[A-Za-z0-9._-]+",
@@ -94,6 +94,7 @@ export async function judge(
   onHeld?: (condition: Condition) => void,
 ): Promise<Judgement> {
   let blind: Judgement | undefined;
+  const seen: string[] = [];
   let [from, upTo] = [0, Number.POSITIVE_INFINITY];
   for (const condition of conditions) {
     const { text, negated, predicate, args } = condition;
@@ -107,11 +108,12 @@ export async function judge(
       else if (!negated || predicate.role !== "journal") from = Math.max(from, (!negated && since) || Date.now());
       if (from > upTo) return { kind: "fails", reason: "its conditions never held together" };
       onHeld?.(condition);
+      seen.push(predicate.role === "journal" && predicate.baseline ? `since the message, ${found}` : found);
     } catch (error) {
       blind ??= { kind: "blind", reason: `could not look for ${text}: ${messageOf(error)}` };
     }
   }
-  return blind ?? { kind: "holds" };
+  return blind ?? { kind: "holds", found: seen };
 }
 
 export async function takeBaselines(conditions: readonly Condition[], view: SessionView): Promise<Baselines> {

@@ -2,6 +2,7 @@ import { quote } from "shlex";
 import { escapePattern, excerpt } from "../../model/words.ts";
 import { deferred } from "../../sandbox/process.ts";
 import { PLACEHOLDER } from "../plan.ts";
+import { reasonIn } from "../predicates/journal.ts";
 import { type Call, mapTexts, type Turn } from "./script.ts";
 import type { Answer, Prompt, ToolResult } from "./wire.ts";
 
@@ -54,6 +55,9 @@ export class Player {
       return { kind: "poll", handle: result.handle };
     }
     this.#checkResult(conversation, result);
+    // Claude Code tells of a subagent or a background command that has ended. A script need not care.
+    if (conversation.turns.length === 0 && texts.some((text) => text.includes("<task-notification>")))
+      return { kind: "say", text: "Noted." };
     if (conversation.turns.length === 0) throw new Error(this.#unexpected(texts));
 
     for (;;) {
@@ -106,7 +110,8 @@ export class Player {
     if (result?.kind !== "ended") throw wrong("was not run by the agent");
     if (refused) {
       if (result.status !== undefined) throw wrong("was run, and the script expects a refusal");
-      if (!matches(refused)) throw wrong(`was refused with nothing that matches /${refused}/`);
+      if (!this.#matches(refused, reasonIn(output), conversation))
+        throw wrong(`was refused with nothing that matches /${refused}/`);
       return;
     }
     const ended = result.status ?? ("tool" in awaited.call && status !== 0 ? 1 : undefined);

@@ -5,6 +5,7 @@ import type { AgentEvent } from "../../model/agent-event.ts";
 import type { Suite } from "../../model/suite.ts";
 import { escapePattern } from "../../model/words.ts";
 import { jsonOrNothing } from "../agents/json-lines.ts";
+import { reasonIn } from "../predicates/journal.ts";
 import { type Call, mapTexts, type Script, type Turn } from "./script.ts";
 
 export const SAVED_SCRIPT = "rehearsal.json";
@@ -78,7 +79,7 @@ class Scribe {
     // In `run` a value would be quoted, and here it may stand inside quotes already.
     const isPlain = typeof command === "string" && !command.includes("{{") && Object.keys(rest).length === 0;
     const call: Call = isPlain ? { run: command } : { tool, input };
-    if (result?.ending === "refused") call.refused = ".";
+    if (result?.ending === "refused") call.refused = wordsOfRefusal(result.text);
     else if (result?.ending === "failed") call.status = result.status ?? 1;
     if (result && !call.refused) this.#printed.push({ call, output: result.text });
     return call;
@@ -122,5 +123,12 @@ function openingOf(message: string): string {
       .slice(0, count < 0 ? lines.length : count + 1)
       .join("\n")
       .split("\n[", 1)[0] ?? ""
+  );
+}
+
+/** The first few plain words of the reason. A path or an id would differ in the next run. */
+function wordsOfRefusal(text: string): string {
+  return (
+    /(?<=^| )[A-Za-z]+(?: [A-Za-z]+){1,7}(?=[ ,.]|$)/m.exec(reasonIn(text).replace(/^\S+ hook error: /, ""))?.[0] ?? "."
   );
 }

@@ -111,7 +111,9 @@ export class Declarations {
         const actions = group.hooks.map(actionOf).filter(Boolean);
         // A file's description is of all its hooks together.
         const own = textOf(group.description) || (groups.length === 1 ? description : undefined);
-        this.add({ kind: "hook", name, owner: "", place: at, actions }, own);
+        const commands = group.hooks.map((handler) => fieldsOf(handler).command);
+        const isWhole = commands.every((command) => typeof command === "string");
+        this.add({ kind: "hook", name, owner: "", place: at, actions, ...(isWhole && { commands }) }, own);
       }
     }
   }

@@ -20,6 +20,8 @@ export interface Declaration {
   description?: string;
   /** What a hook runs. */
   actions?: string[];
+  /** A hook's commands in full. Absent when it has a handler of another type. */
+  commands?: string[];
 }
 
 export type Fields = Record<string, unknown>;
