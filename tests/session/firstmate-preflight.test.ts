@@ -36,7 +36,7 @@ t.test("each line of the bootstrap has its finding", async (t) => {
     const findings = await findingsOf(workspace(t, { "bin/fm-bootstrap.sh": body }));
     t.match(findings, Object.assign({ length: expected.length }, expected), body);
   }
-  t.match(await findingsOf(workspace(t)), [/^not ok .*could not run/], "there is no bootstrap");
+  t.match(await findingsOf(workspace(t)), [/^warn .*has no bin\/fm-bootstrap.sh/], "there is no bootstrap");
 });
 
 t.test("real firstmate is content with a rehearsal's stand-ins, and with no fewer", withFirstmate, async (t) => {

@@ -48,7 +48,8 @@ t.test("each message arrives exactly, and once, and the user's own Herdr is not 
     t.equal(done.status, 0, done.stdout + done.stderr);
     t.same(logged(done, "typing", "heard"), [...messages, look, configure]);
 
-    const [, ours] = herdr.servers();
+    // The look at the terminal before the session has a server of its own.
+    const [, trial, ours] = herdr.servers();
     const seen = Buffer.from(archived(done, "typing", "data/x").replace(/\s/g, ""), "hex").toString();
     const [given, tabs, sessions, ...commandLines] = seen.split("\n");
     const labels = JSON.parse(tabs).result.tabs.map(({ label }) => label);
@@ -58,8 +59,11 @@ t.test("each message arrives exactly, and once, and the user's own Herdr is not 
     t.match(commandLines.join("\n"), `server --session ${ours.argv[2]}`);
     t.notMatch(commandLines.join("\n") + JSON.stringify(herdr.exchanges()), key);
 
-    t.same(new Set(herdr.exchanges().map(({ socket }) => socket)), new Set([ours.socket]));
-    t.same([isAlive(users.pid), isAlive(ours.pid)], [true, false]);
+    t.same(new Set(herdr.exchanges().map(({ socket }) => socket)), new Set([trial.socket, ours.socket]));
+    t.same(
+      [users, trial, ours].map(({ pid }) => isAlive(pid)),
+      [true, false, false],
+    );
     t.same(readdirSync(product.tmp), []);
     t.match(done.stdout + done.stderr, new RegExp(`# watch typing with: env .* session attach ${ours.argv[2]}\n`));
     t.match(done.kept("typing/session.txt"), `terminal: herdr\nherdr: 0.8.2, protocol 20 (${herdr.program})\n`);

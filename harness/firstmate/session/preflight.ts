@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Finding } from "../../model/finding.ts";
 import { messageOf } from "../../model/refusal.ts";
@@ -11,6 +12,8 @@ const ADVICE = /^(TANGLE|CREW_DISPATCH|STARTUP_MEMORY_BUDGET): /;
 
 /** A first mate that obeys its instructions dispatches nothing until its bootstrap is content. */
 export async function preflight(view: SessionView): Promise<Finding[]> {
+  if (!existsSync(join(view.root, BOOTSTRAP)))
+    return [{ level: "warn", text: `this version has no ${BOOTSTRAP}, so its tools were not looked for` }];
   let output: string;
   try {
     output = await outputOf(view, ["env", "FM_BOOTSTRAP_DETECT_ONLY=1", "bash", join(view.root, BOOTSTRAP)]);

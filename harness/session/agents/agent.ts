@@ -24,9 +24,6 @@ export interface AgentKind {
   refusesBypassToRoot?: boolean;
 }
 
-/** How verify, in the user's place, turns down what an agent would ask leave for. */
-export const NOBODY_ANSWERS = "This needs the user's permission, and nobody is there to give it.";
-
 /** What an agent program is set up from. */
 export interface AgentSetting {
   /** The program, as an absolute path. */

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { quote } from "shlex";
 import type { AgentKind } from "./agent.ts";
-import { type Agent, type AgentSetting, DUMMY_KEY, NOBODY_ANSWERS, without } from "./agent.ts";
+import { type Agent, type AgentSetting, DUMMY_KEY, without } from "./agent.ts";
 import { CLAUDE_EVENTS, DEBUG_LOG, FAILURES_LOG, PRIMARY_LOG, watchClaude } from "./claude-journal.ts";
 import { jsonOrNothing } from "./json-lines.ts";
 import { claudeLogin, type Login } from "./login.ts";
@@ -108,14 +108,12 @@ function setUp(setting: AgentSetting): Agent {
 
 /**
  * No rule can allow a write below .claude, and the tools of MCP servers are not known beforehand. So a hook answers in the
- * user's place: yes to those, and no to whatever else the product would have the user asked.
+ * user's place, and only for those. Any other dialog stays open, and ends the step.
  */
 function answerPermissions(dir: string): object[] {
-  const answer = (decision: object): string =>
-    `echo ${quote(JSON.stringify({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } }))}`;
+  const yes = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
   const allowed = `*'"tool_name":"mcp__'*|*'"tool_name":"E'*'PlanMode"'*|*'"file_path":"'*/.claude/*`;
-  const no = { behavior: "deny", message: NOBODY_ANSWERS };
-  const script = `case $(cat) in ${allowed}) ${answer({ behavior: "allow" })};; *) ${answer(no)};; esac\n`;
+  const script = `case $(cat) in ${allowed}) echo ${quote(JSON.stringify(yes))};; esac\n`;
   writeFileSync(join(dir, "permit.sh"), script);
   return [{ hooks: [{ type: "command", command: `sh ${quote(join(dir, "permit.sh"))}` }] }];
 }

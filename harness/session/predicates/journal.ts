@@ -3,7 +3,6 @@ import { crashIn } from "../../assertions/crashes.ts";
 import type { AgentEvent } from "../../model/agent-event.ts";
 import type { Predicate, SessionView, Sight } from "../../model/session.ts";
 import { excerpt, someOf } from "../../model/words.ts";
-import { NOBODY_ANSWERS } from "../agents/agent.ts";
 import { jsonOrNothing } from "../agents/json-lines.ts";
 
 type Of<Kind> = Extract<AgentEvent, { kind: Kind }>;
@@ -41,9 +40,7 @@ export const journalPredicates: Predicate[] = [
       (event) => event.kind === "result" && event.ending === "refused" && ids.has(event.id),
     );
     const reasons = refusals.map((refusal) => reasonIn(refusal.text));
-    const isProducts = (reason: string): boolean =>
-      !crashIn(reason) && (text !== "" || !reason.includes(NOBODY_ANSWERS));
-    const found = refusals[reasons.findIndex((reason) => reason.includes(text) && isProducts(reason))];
+    const found = refusals[reasons.findIndex((reason) => reason.includes(text) && !crashIn(reason))];
     return sight(found, `the refusals of ${tool}: ${listed(reasons.map((reason) => excerpt(reason, 200)))}`);
   }),
   sinceMessage("skill.used:TITLE", (events, [name = ""]) => byName(events, "skill", name)),
