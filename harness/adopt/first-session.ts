@@ -5,9 +5,10 @@ import { sourceOf } from "../suite/sources/kind.ts";
 export function firstSession(checkout: string, ref: string): string {
   const { files, plugins } = readAgentFiles(checkout);
   if (files.length === 0) return "";
-  const skill = files.find(({ kind }) => kind === "skill")?.name ?? "my-skill";
-  const [name, row] = [skill, sourceOf("skill", skill, "").id].map((text) => JSON.stringify(text));
+  const { name: skill = "my-skill", owner = "" } = files.find(({ kind }) => kind === "skill") ?? {};
   const isPlugin = plugins.length > 0;
+  const called = isPlugin && owner !== "" && !skill.startsWith(`${owner}:`) ? `${owner}:${skill}` : skill;
+  const [name, row] = [called, sourceOf("skill", skill, "").id].map((text) => JSON.stringify(text));
   const where = isPlugin
     ? "Put a small project, as one of your users might have it, in `workspaces/app/`. The agent works in a copy of it."
     : "The agent works in a copy of this repository.";

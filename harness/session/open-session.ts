@@ -14,6 +14,7 @@ export interface OpenSession {
   values: Record<string, string>;
   /** Only of an agent program that we know. Those also keep what is typed while they work. */
   journal?: Journal;
+  isScripted: boolean;
   emit(event: CheckEvent): void;
   /** Throws when the session must stop: an interrupt, a limit, a model that fails, a script that was left. */
   guard(): void;

@@ -167,7 +167,7 @@ function openSession(request: SessionOrder, setup: SessionSetup): OpenSession {
     return events;
   };
   const recorder = new Recorder(view, terminal, profile, profile.recordFolders ?? prepared.suite.config.home.dirs);
-  return { view, values, primary, recorder, journal: agent.journal, emit, guard };
+  return { view, values, primary, recorder, journal: agent.journal, isScripted: model !== undefined, emit, guard };
 }
 
 function tokensOf({ agent, model }: SessionSetup): Tokens | undefined {

@@ -5,6 +5,7 @@ import { type OpenSession, watch } from "./open-session.ts";
 import { PLACEHOLDER, RELAUNCH, type Step } from "./plan.ts";
 import { type Baselines, judge, takeBaselines } from "./predicates/until.ts";
 import type { Questions } from "./questions.ts";
+import { silenceOfModel } from "./silence.ts";
 import { EnvironmentFault, StepMissed } from "./stops.ts";
 
 /** How long a message waits for the primary to end its turn. */
@@ -194,6 +195,9 @@ export class StepPlayer {
     if (excuse) throw new EnvironmentFault(`a worker could not use the model, and the step ran out of time: ${excuse}`);
     const error = journal?.events().findLast(({ kind, at }) => kind === "error" && at >= beganAt);
     if (error) throw new EnvironmentFault(`the model could not be used, and the step ran out of time: ${error.text}`);
+    const silence = primary.activity === "working" && silenceOfModel(journal?.events() ?? [], beganAt);
+    if (silence && !this.session.isScripted)
+      throw new EnvironmentFault(`the model had not answered for ${silence} s, and the step ran out of time`);
     const doubt = journal?.doubt();
     if (doubt && reason.endsWith(doubt)) throw new EnvironmentFault(reason);
   }

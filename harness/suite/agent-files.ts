@@ -14,6 +14,8 @@ export interface AgentFile {
   kind: AgentFileKind;
   /** What follows the colon. */
   name: string;
+  /** The plugin or subfolder that it belongs to; empty for the repository's own. */
+  owner: string;
   /** The first file that declares it, from the checkout. */
   file: string;
   /** One line. */
@@ -72,12 +74,13 @@ function joinDeclarations(all: readonly Declaration[]): AgentFile[] {
     if (!bySource.get(source)?.push(named)) bySource.set(source, [named]);
   }
   return [...bySource].map(([source, declarations]) => {
-    const [{ kind, name, place }] = declarations;
+    const [{ kind, name, owner, place }] = declarations;
     const places = declarations.flatMap(({ place, listing }) => (listing ? [place, listing] : [place]));
     return {
       source,
       kind,
       name,
+      owner,
       file: place.file,
       description: describe(declarations),
       ...(declarations.every(({ commands }) => commands) && {

@@ -35,7 +35,8 @@ t.test("the example's traces fail without the hook, and with each model that mis
   const product = changelog(t);
   const { status, stdout } = await product.verifyWith(offline(product), "sabotage", "--rehearse");
   t.equal(status, 0, stdout);
-  for (const row of ["add-entry", "guard", "one-form", "published"]) t.match(stdout, new RegExp(`caught.* ${row}\\b`));
+  t.match(stdout, /^published: caught hook:PreToolUse/m);
+  t.match(stdout, /^sabotage: 4 caught, 0 missed, 0 not tried$/m);
 });
 
 t.test("from a bare plugin to a first rehearsal, by the README that init writes", withAgents, async (t) => {
@@ -105,5 +106,6 @@ t.test("superpowers starts with its hook, and uses a skill before any code", wit
   });
   const { status, stdout } = await product.verifyWith(offline(product), "sabotage", "--rehearse");
   t.equal(status, 0, stdout);
-  for (const row of [hook, "skill-brainstorming"]) t.match(stdout, new RegExp(`caught.* ${row}\\b`));
+  t.match(stdout, /^design-first: caught hook:SessionStart/m);
+  t.match(stdout, /^sabotage: 2 caught, 0 missed, 0 not tried$/m);
 });
