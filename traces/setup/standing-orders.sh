@@ -6,6 +6,7 @@ make_origin greeter
 register greeter local-only "a script that greets, which the captain calls the doorbell"
 make_origin almanac
 register almanac local-only "tide tables, which the captain calls the clock"
+backlog add spring-tides "HERON Add the spring tides" --kind ship --repo almanac
 
 filler() { for number in $(seq 40); do echo "- $1 $number."; done; }
 {
