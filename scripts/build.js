@@ -27,7 +27,7 @@ const common = {
 const [modules, command] = await Promise.all([
   build({
     ...common,
-    entryPoints: { worker: "harness/api/worker.ts", api: "harness/api/index.ts" },
+    entryPoints: { worker: "harness/api/worker.ts", api: "harness/api/index.ts", assist: "harness/api/assist/main.ts" },
     format: "esm",
     splitting: true,
     banner: { js: 'import{createRequire as __require__}from"node:module";const require=__require__(import.meta.url);' },

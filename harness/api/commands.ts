@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, writeFileSync } from "node:fs";
+import { appendFileSync, closeSync, existsSync, openSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { join as shellLine } from "shlex";
 import type { CheckEvent, SandboxPaths } from "../model/check.ts";
@@ -10,6 +10,7 @@ import { Capture } from "../sandbox/capture.ts";
 import { freshFolder } from "../sandbox/folders.ts";
 import { launch, sendSignal } from "../sandbox/process.ts";
 import { AssertionLost } from "./stops.ts";
+import { terminalFor } from "./terminal.ts";
 
 /** A command that has ended. A non-zero status is no error: claims judge it. */
 export interface Ran {
@@ -41,6 +42,10 @@ export interface RunOptions {
   env?: Record<string, string | undefined>;
   /** Standard input, which is otherwise empty. */
   input?: string;
+  /** Runs it on a pseudo-terminal, where both streams come as `stdout`. */
+  terminal?: boolean;
+  /** On a terminal: waits for each question in turn, and types its answer and Enter. One that never comes fails the check. */
+  answers?: [question: string, answer: string][];
   /** Without it, only the check's own deadline applies. */
   timeoutSec?: number;
   /** The tree in which `bin` finds its scripts, such as a private copy. */
@@ -68,6 +73,7 @@ export interface CommandContext {
   commands: Record<string, string[]>;
   /** The entry points' paths in the checkout, by name. */
   scripts: Record<string, string>;
+  isVerbose: boolean;
   emit(event: CheckEvent): void;
   /** The commands that have not ended. */
   running: Set<Background>;
@@ -92,20 +98,29 @@ export function makeRunner(context: CommandContext, options: RunOptions = {}): R
   };
 }
 
-function startCommand({ paths, emit, running, told }: CommandContext, options: RunOptions, argv: string[]): Background {
+function startCommand(context: CommandContext, options: RunOptions, argv: string[]): Background {
+  const { paths, emit, running, told } = context;
+  const command = describeCommand(argv, options);
+  const terminal = options.terminal || options.answers ? terminalFor(paths, options) : undefined;
+  const live = context.isVerbose && !options.quiet ? join(freshFolder(paths.dir, "live"), "output") : undefined;
+  if (live) emit({ type: "began", command, output: live });
+  const into = (capture: Capture) => (data: Buffer) => {
+    if (live && !capture.truncated) appendFileSync(live, data);
+    capture.add(data);
+  };
   const began = performance.now();
   const [stdout, stderr] = [new Capture(), new Capture()];
   const cwd = resolve(paths.home, options.cwd ?? ".");
   const stdin = options.input === undefined ? undefined : inputFile(paths, options.input);
   emit({ type: "used", line: usedLine(paths, options, argv) });
   const process = launch({
-    argv: [...(options.under ?? []), ...argv],
+    argv: [...(terminal?.argv ?? []), ...(options.under ?? []), ...argv],
     cwd,
     env: { ...paths.env, ...options.env },
     stdin,
     timeoutSec: options.timeoutSec,
-    onStdout: (data) => stdout.add(data),
-    onStderr: (data) => stderr.add(data),
+    onStdout: into(stdout),
+    onStderr: into(stderr),
   });
   if (stdin !== undefined) closeSync(stdin);
 
@@ -115,7 +130,7 @@ function startCommand({ paths, emit, running, told }: CommandContext, options: R
     const exit: Exit = how.kind === "not started" && !existsSync(cwd) ? { ...how, reason: `no folder ${cwd}` } : how;
     const streams = { stdout: stdout.text(), stderr: stderr.text() };
     const output = joinStreams(streams.stdout, streams.stderr);
-    const command = describeCommand(argv, options);
+    terminal?.events().forEach(emit);
     if (!options.quiet) {
       const kept = told.characters > LIMITS.transcriptBytes ? excerpt(output, LIMITS.excerptCharacters) : output;
       told.characters += kept.length;

@@ -4,13 +4,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { CheckEvent, SandboxPaths } from "../model/check.ts";
 import { copyTree } from "../model/copy-tree.ts";
 import { freshFolder } from "../sandbox/folders.ts";
+import { callSiteOf } from "./call-site.ts";
 import { type ClaimBuilder, makeClaim, POLL_MS } from "./claim.ts";
 import type { ClaimBook } from "./claim-book.ts";
 import { type Background, describeRan, makeRunner, type Ran, type Runner } from "./commands.ts";
 import { unwatched } from "./file-use.ts";
 import { type GitIn, makeRepo, openRepo, type Repo, type RepoOptions, writeText } from "./repo.ts";
+import { type Server, startServer } from "./server.ts";
 import { type SessionApi, sessionApi } from "./session.ts";
 import { AssertionLost, CheckSkipped, CheckStopped } from "./stops.ts";
+import { readTestsCall, runTests, type Tests } from "./tests.ts";
 
 /** What a check is given. Relative paths are relative to the home. */
 export interface Check extends Runner, SessionApi {
@@ -30,6 +33,9 @@ export interface Check extends Runner, SessionApi {
   /** For set-up: waits until the probe returns something truthy, and stops the check at the deadline. */
   waitFor<T>(what: string, probe: () => T | Promise<T>, seconds?: number): Promise<NonNullable<Exclude<T, false>>>;
   skip(reason: string): never;
+  tests: Tests;
+  /** Starts a command on a free port, which is also in its `PORT`, and waits until it listens. The check's end stops it. */
+  startServer(start: (port: string) => Background): Promise<Server>;
 
   path(...parts: string[]): string;
   read(path: string): string;
@@ -61,6 +67,7 @@ export interface Wiring {
   paths: SandboxPaths;
   commands: Record<string, string[]>;
   scripts: Record<string, string>;
+  isVerbose: boolean;
   /** The rows of claims that name none. */
   proves: readonly string[];
   claims: ClaimBook;
@@ -78,11 +85,11 @@ export interface OpenCheck {
   cleanUp(): Promise<void>;
 }
 
-export function makeCheck({ paths, commands, scripts, proves, claims, emit, ask }: Wiring): OpenCheck {
+export function makeCheck({ paths, commands, scripts, isVerbose, proves, claims, emit, ask }: Wiring): OpenCheck {
   const running = new Set<Background>();
   const open = new Set<() => Promise<unknown>>();
   const deferred: (() => unknown)[] = [];
-  const runner = makeRunner({ paths, commands, scripts, emit, running, told: { characters: 0 } });
+  const runner = makeRunner({ paths, commands, scripts, isVerbose, emit, running, told: { characters: 0 } });
   const path = (...parts: string[]): string => resolve(paths.home, ...parts);
   let lastPath: string | undefined;
   const folderFor = (purpose: string): string => freshFolder(paths.dir, purpose);
@@ -96,6 +103,14 @@ export function makeCheck({ paths, commands, scripts, proves, claims, emit, ask 
   const write = (file: string, text: string): string => {
     writeText(path(file), text, text.startsWith("#!") ? 0o755 : undefined);
     return path(file);
+  };
+
+  const awaited = <T>(what: string, work: Promise<T>): Promise<T> => {
+    const settle = async (): Promise<never> => {
+      throw new CheckStopped(`it ended while it was still waiting for ${what}; await that`);
+    };
+    open.add(settle);
+    return work.finally(() => open.delete(settle));
   };
 
   const check: Check = {
@@ -117,13 +132,13 @@ export function makeCheck({ paths, commands, scripts, proves, claims, emit, ask 
       return makeClaim({ home: paths.home, emit, open, proves, begin, lose, lastPath: () => lastPath }, text, rows);
     },
     must,
-    waitFor: (what, probe, seconds) => {
-      const settle = async (): Promise<never> => {
-        throw new CheckStopped(`it ended while it was still waiting for ${what}; await that`);
-      };
-      open.add(settle);
-      return waitFor(what, probe, seconds).finally(() => open.delete(settle));
+    waitFor: (what, probe, seconds) => awaited(what, waitFor(what, probe, seconds)),
+    tests: (...given: unknown[]) => {
+      const { options, argv } = readTestsCall(given);
+      const id = claims.begin(callSiteOf(new Error()));
+      return awaited("its tests", runTests({ paths, proves, id, emit }, options, argv));
     },
+    startServer: (start) => awaited("its server", startServer(paths.env, start)),
     skip: (reason) => {
       // The check may catch it, and is a skip all the same.
       open.add(() => Promise.reject(new CheckSkipped(reason)));

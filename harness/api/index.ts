@@ -6,4 +6,6 @@ export type { Background, Ran, Runner, RunOptions } from "./commands.ts";
 export type { Check } from "./context.ts";
 export { type FeatureDefinition, type FeatureOptions, feature } from "./feature.ts";
 export type { Repo, RepoOptions } from "./repo.ts";
+export type { Server } from "./server.ts";
 export type * from "./session.ts";
+export type { Tests, TestsOptions } from "./tests.ts";

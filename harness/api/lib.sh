@@ -14,12 +14,14 @@ _verify_aliases=
 . "${VERIFY_LIB%/*}/conditions.sh"
 _verify_library=${VERIFY_LIB%/*}
 _verify_keep=$VERIFY_KEEP
+_verify_root=${VERIFY_ROOT-}
 _verify_count=0
 
 # Claims go to the check's own output, also from inside a pipeline or a $(...).
 exec 19>&1
 
 # run COMMAND...: runs it, puts it in the transcript, and sets $status and $output (both streams).
+# With --terminal, or --answer QUESTION ANSWER, before it, the command runs on a pseudo-terminal.
 # It returns the command's status. What the command prints is never read as a claim.
 run() { _verify_call _verify_run "$@"; }
 
@@ -50,6 +52,18 @@ keep() { _verify_call _verify_keep "$@"; }
 # stand_in NAME SCRIPT: puts a bash script first on PATH, and names it in the transcript.
 stand_in() { _verify_call _verify_stand_in "$@"; }
 
+# A check's own function, or a program of the product, may have had one of these names first.
+_verify_is_free() { ! builtin type -t "$1" >/dev/null; }
+
+# tests [--rows "ID ID"] [--junit FILE] COMMAND...: runs a product's own tests, and makes a claim of each.
+! _verify_is_free tests || builtin eval 'tests() { _verify_call _verify_assisted _verify_tests "$@"; }'
+
+# start_server COMMAND...: starts it on a free port, waits until it listens, and sets $port and $url.
+! _verify_is_free start_server || builtin eval 'start_server() { _verify_call _verify_assisted _verify_start_server "$@"; }'
+
+# shellcheck source=assisted.sh
+_verify_assisted() { builtin . "$_verify_library/assisted.sh" && "$@"; }
+
 # Runs one of ours without the check's `set -x`, `-v` and `-a`, and where `set -e` and an ERR trap do not reach.
 _verify_call() {
   { local _verify_options=$- _verify_result=0; builtin set +avx; } 2>/dev/null
@@ -76,9 +90,9 @@ _verify_skip() {
   builtin exit 77
 }
 
-# Copies its input to a file, up to the limit of 10 MB, and says whether all of it got there.
+# _verify_copy FILE KILOBYTES: copies its input to the file, up to that limit, and says whether all of it got there.
 _verify_copy() {
-  if (builtin trap '' XFSZ && builtin ulimit -f 10241 && PATH=$_verify_path exec cat >|"$1") 2>/dev/null; then
+  if (builtin trap '' XFSZ && builtin ulimit -f $(($2 + 1)) && PATH=$_verify_path exec cat >|"$1") 2>/dev/null; then
     builtin echo whole
   else
     _verify_program cat >/dev/null
@@ -86,26 +100,38 @@ _verify_copy() {
   fi
 }
 
+# _verify_capture FILE KILOBYTES COMMAND...: sets $_verify_status, and $_verify_copied if the file is cut.
+_verify_capture() {
+  local _verify_line
+  _verify_status=125
+  # A pipe, because `>/dev/stderr` would truncate a file. A background child may hold it open,
+  # so once the command has ended the copy gets only a moment to finish.
+  { IFS= builtin read -r _verify_status && IFS= builtin read -r -t 1 _verify_line; } < <(
+    builtin set +e
+    { {
+      (builtin shift 2 && _verify_try "$@") 2>&1 3>&- 19>&-
+      builtin echo "$?" >&3
+    } | _verify_copy "$1" "$2" 3>&- 19>&-; } 3>&1
+  )
+  [[ ${_verify_line-} != cut ]] || _verify_copied='cut'
+}
+
 _verify_run() {
-  local _verify_file _verify_line _verify_copied=whole _verify_began=${EPOCHREALTIME:-$SECONDS}
+  local _verify_file _verify_line _verify_status _verify_copied=whole _verify_began=${EPOCHREALTIME:-$SECONDS}
   [[ ${1-} ]] || { _verify_tell "no command" run; set -- true; }
   _verify_name
   _verify_last=$_verify_file
   builtin echo "$_verify_last" >|"$_verify_dir/last-run" || _verify_copied='cut'
-  status=125
-  # A pipe, because `>/dev/stderr` would truncate a file. A background child may hold it open,
-  # so once the command has ended the copy gets only a moment to finish.
-  { IFS= builtin read -r status && IFS= builtin read -r -t 1 _verify_line; } < <(
-    builtin set +e
-    { {
-      (_verify_try "$@") 2>&1 3>&- 19>&-
-      builtin echo "$?" >&3
-    } | _verify_copy "$_verify_dir/$_verify_file" 3>&- 19>&-; } 3>&1
-  )
-  [[ ${_verify_line-} != cut ]] || _verify_copied='cut'
+  builtin printf -v _verify_line '%q ' "$@"
+  [[ -z $_verify_verbose ]] || _verify_say "#verify began $_verify_file ${_verify_line% }"
+  if [[ $1 == --terminal || $1 == --answer ]]; then
+    _verify_assisted _verify_on_terminal "$@"
+  else
+    _verify_capture "$_verify_dir/$_verify_file" 10240 "$@"
+  fi
+  status=$_verify_status
   { output=$(<"$_verify_dir/$_verify_file"); _verify_read_end "$_verify_dir/$_verify_file"; } 2>/dev/null
   [[ $status != 12[67] || $1 != */* || -e $1 ]] || _verify_tell missing "$1"
-  builtin printf -v _verify_line '%q ' "$@"
   _verify_say "#verify command $_verify_file $_verify_copied $status $_verify_began ${EPOCHREALTIME:-$SECONDS} ${_verify_line% }"
   return "$status"
 }

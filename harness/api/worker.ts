@@ -147,7 +147,7 @@ async function drive(
   { emit, claims }: Pick<Wiring, "emit" | "claims">,
   state: { open?: OpenCheck },
 ): Promise<Ending> {
-  const { paths, commands, scripts } = order;
+  const { paths, commands, scripts, isVerbose } = order;
   const { options, drive: body } = ((await importAnew(order.file)) ?? {}) as Partial<FeatureDefinition>;
   if (!options || typeof body !== "function")
     throw new CheckStopped("its default export must be feature(options, async (check) => ...)");
@@ -163,7 +163,7 @@ async function drive(
   const skip = unmetNeed(options.needs ?? [], paths.root, (name) => findProgram(name, path) !== undefined);
   if (skip) return { kind: "skipped", skip };
 
-  state.open = makeCheck({ paths, commands, scripts, proves: options.proves ?? [], claims, emit, ask });
+  state.open = makeCheck({ paths, commands, scripts, isVerbose, proves: options.proves ?? [], claims, emit, ask });
   const { check } = state.open;
   try {
     const answer = await claims.whileAwaited(() => body(check));

@@ -7,6 +7,7 @@
   _verify_path=/usr/bin:/bin:$PATH
   _verify_own=${VERIFY_OWN-}
   _verify_operands=${VERIFY_OPERANDS-}
+  _verify_verbose=${VERIFY_VERBOSE-}
   _verify_failures=0
 
   # _verify_tell KIND FIELD...
@@ -48,7 +49,7 @@
   fi
   _verify_hook=${VERIFY_HOOK-}
   [[ -z $_verify_hook ]] || BASH_ENV=$VERIFY_BASH_ENV
-  unset VERIFY_OWN VERIFY_OPERANDS VERIFY_TRAP VERIFY_HOOK VERIFY_BASH_ENV
+  unset VERIFY_VERBOSE VERIFY_OWN VERIFY_OPERANDS VERIFY_TRAP VERIFY_HOOK VERIFY_BASH_ENV
 } 2>/dev/null
 # Last, since before bash 5.2 the hook waits for the next command.
 # shellcheck source=/dev/null

@@ -8,7 +8,7 @@ import type { CheckScripts } from "./check-scripts.ts";
 import type { ShellScript } from "./shell-script.ts";
 
 export const GUARD_FILE: string = join(PACKAGE_ROOT, "harness/assertions/guard.sh");
-const OURS = /\/harness\/(api\/\.\.\/)?(api\/(lib|conditions)|assertions\/guard)\.sh$/;
+const OURS = /\/harness\/(api\/\.\.\/)?(api\/(lib|conditions|assisted)|assertions\/guard)\.sh$/;
 
 /** A line from which something was called. */
 export interface Frame {

@@ -7,7 +7,7 @@ import type { ShellScript } from "./shell-script.ts";
 import { isLiteral, nameOf, nodesIn, variablesIn, wordsOf } from "./shell-script.ts";
 
 /** Set by the library, and by bash without an assignment. */
-const GIVEN = ["status", "output", "_", "histchars", "auto_resume"];
+const GIVEN = ["status", "output", "port", "url", "_", "histchars", "auto_resume"];
 
 /** The command that a `claim` judges, past `!` and `within N`. Any other command is its own. */
 export function conditionWords<T extends { value: string }>(words: readonly T[]): readonly T[] {

@@ -11,6 +11,7 @@ import type { Ended } from "./dropped-lines.ts";
 import { COMPLAINT, claimsNeverMade, droppedLine } from "./dropped-lines.ts";
 import { GUARD_FILE, readNotes } from "./notes.ts";
 import { conditionWords, operandVariables } from "./operands.ts";
+import { placeOfPrinted } from "./printed-places.ts";
 import type { Loss } from "./shell-run.ts";
 import { claimsIn, lossesIn } from "./shell-run.ts";
 import { earlyEnd, emptyLoops } from "./unreached.ts";
@@ -40,20 +41,30 @@ export interface Guarded {
   warnings: string[];
 }
 
+interface Heard extends Omit<Ended, "notes" | "claims"> {
+  complaints: Iterable<string>;
+  hasFailure: boolean;
+  /** The text of each failed claim that the check printed by itself, by its id. */
+  printedFailures: ReadonlyMap<string, string>;
+}
+
 /** All that the run of a shell check shows of its assertions. */
-export function judgeGuard(
-  dir: string,
-  scripts: CheckScripts,
-  heard: Omit<Ended, "notes" | "claims"> & { complaints: Iterable<string>; hasFailure: boolean },
-): Guarded {
+export function judgeGuard(dir: string, scripts: CheckScripts, heard: Heard): Guarded {
   const notes = readNotes(dir, scripts);
   const claims = claimsIn(notes);
   const guarded: Guarded = { losses: [], places: {}, warnings: [] };
   const complaints = [...heard.complaints].map((text) => ({ text, id: undefined as string | undefined }));
+  for (const { kind, fields, frames } of notes) {
+    const [[id = ""], [frame]] = [fields, frames];
+    if (frame && (kind === "claim" || kind === "tests"))
+      guarded.places[id] = placeOf({ file: scripts.shown(frame.script?.file ?? frame.file), line: frame.line });
+  }
+  for (const [id, text] of heard.printedFailures) {
+    const place = placeOfPrinted(text, scripts);
+    if (place) guarded.places[id] = place;
+  }
   for (const { id, note, held } of claims) {
     const [frame] = note.frames;
-    if (frame)
-      guarded.places[id] = placeOf({ file: scripts.shown(frame.script?.file ?? frame.file), line: frame.line });
     const said = linesOf(join(dir, id));
     const answerer = conditionWords(note.fields.slice(3).map((value) => ({ value })))[0]?.value ?? "";
     const printsAnswer = answerer === "jq" || scripts.defines(answerer);

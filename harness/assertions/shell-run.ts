@@ -92,7 +92,7 @@ function adviceOn(
       const meant = LIBRARY.find(
         (name) => distance(name, first) === 1 || (name !== first && sorted(name) === sorted(first)),
       );
-      const isLibrarys = LIBRARY.includes(first) || first === "run";
+      const isLibrarys = LIBRARY.includes(first) || ["run", "tests", "start_server"].includes(first);
       if (!meant && !isLibrarys && !isLost(note, isDirect ? [] : callsAt(frame, first), { isMissing: true }))
         return undefined;
       const cure = isLibrarys
@@ -124,6 +124,8 @@ function adviceOn(
       };
     case "no command":
       return { problem: `${first || frame.callee} was given no command`, cure: "see which variable is empty" };
+    case "misused":
+      return { problem: first, cure: second, endsCheck: true };
     case "bad stand-in":
       return {
         problem: "stand_in takes a program's bare name and one script",

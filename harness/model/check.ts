@@ -12,6 +12,17 @@ export type CheckEvent =
   /** `spoils` is the id of a claim that may have failed for that reason. */
   | { type: "lost"; lost: LostAssertion; spoils?: string }
   | { type: "command"; command: string; exit: Exit; ms: number; output: string }
+  /** Under `--verbose`, a command has started. `output` is the file into which it prints. */
+  | { type: "began"; command: string; output: string }
+  /** A product's own tests have started, with that copy of the checkout. */
+  | { type: "tests"; command: string; output: string; copy: string }
+  | { type: "skipped tests"; reason: string }
+  /** A shell check's server listens. */
+  | { type: "server"; command: string; output: string }
+  /** The check fails for this reason, however it ends. */
+  | { type: "fault"; reason: string }
+  /** The machine kept the check from doing something. */
+  | { type: "environment"; reason: string }
   /** Text that the check printed and that is no claim. */
   | { type: "output"; text: string }
   | { type: "note"; text: string }
@@ -65,6 +76,7 @@ export type ToWorker =
       /** What the places of claims are relative to. */
       configDir: string;
       session: boolean;
+      isVerbose: boolean;
     }
   /** Loads the check and only reports its options. */
   | { type: "describe"; file: string; paths: SandboxPaths }

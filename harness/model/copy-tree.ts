@@ -6,6 +6,8 @@ import { codeOf } from "./refusal.ts";
 export interface CopyRules {
   /** With "follow" the copy holds no link at all, so no write to it can lead out of it. */
   links: "follow" | "keep";
+  /** So that make does not take every file for new. */
+  keepsTimes?: boolean;
   filter?(source: string): boolean;
 }
 
@@ -13,7 +15,7 @@ export interface CopyRules {
  * Copies a file or a folder; what `cpSync` does with links and unreadable folders depends on the Node. Pipes, sockets and
  * devices are left out, and so is a followed link that leads nowhere or back to a folder above it.
  */
-export function copyTree(from: string, to: string, { links, filter }: CopyRules): void {
+export function copyTree(from: string, to: string, { links, keepsTimes, filter }: CopyRules): void {
   const identity = ({ dev, ino }: Stats): string => `${dev}:${ino}`;
   // The copy may lie inside what is copied.
   const made = new Set<string>();
@@ -37,6 +39,7 @@ export function copyTree(from: string, to: string, { links, filter }: CopyRules)
       for (const name of names) copy(join(source, name), join(target, name), [...above, identity(stat)]);
       if (!present?.isDirectory()) fs.chmodSync(target, stat.mode);
     }
+    if (keepsTimes && stat.isFile()) fs.utimesSync(target, stat.atime, stat.mtime);
   };
   copy(from, to, []);
 }

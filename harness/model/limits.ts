@@ -27,6 +27,10 @@ export const LIMITS = {
   transcriptBytes: 20 * MB,
   /** Output of one command in result.json; the transcript has the rest. */
   excerptCharacters: 4000,
+  /** The TAP or the JUnit XML of one test command. */
+  testReportBytes: 512 * MB,
+  /** In the copy of the checkout that a test command gets. */
+  copiedFiles: 200_000,
   claimsPerCheck: 50_000,
   lineCharacters: 8000,
   keptFileBytes: 50 * MB,

@@ -5,6 +5,9 @@ import { fileURLToPath } from "node:url";
 /** The root of this package, from the source and from the bundle alike. */
 export const PACKAGE_ROOT: string = rootAbove(dirname(fileURLToPath(import.meta.url)));
 
+/** Does for a check what bash cannot. */
+export const ASSISTANT: string = join(PACKAGE_ROOT, "dist/assist.js");
+
 export function packageVersion(): string {
   return JSON.parse(readFileSync(join(PACKAGE_ROOT, "package.json"), "utf8")).version;
 }

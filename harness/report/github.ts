@@ -12,8 +12,9 @@ export function annotations(result: RunResult, workspace: string): string[] {
   const ofChecks = result.features.flatMap((feature) => {
     const problems = problemsOf(feature).map((problem) => `${problem.text}\n${explain(problem, feature)}`.trimEnd());
     if (problems.length === 0) return [];
-    const check = join(result.suite.root, feature.check);
-    const place: Record<string, string> = isWithin(workspace, check) ? { file: relative(workspace, check) } : {};
+    const [, file = feature.check, line] = /^(.*):(\d+)$/s.exec(feature.claims.find(({ ok }) => !ok)?.at ?? "") ?? [];
+    const check = join(result.suite.root, file);
+    const place = isWithin(workspace, check) ? { file: relative(workspace, check), ...(line && { line }) } : {};
     const level = result.excused.includes(feature.name) ? "warning" : "error";
     return command(level, { ...place, title: `${feature.name} ${feature.outcome}` }, problems.join("\n\n"));
   });

@@ -38,6 +38,7 @@ export function featureLines(feature: FeatureResult): string[] {
     ...feature.claims.flatMap((claim) => [
       `${claim.ok ? "ok" : "not ok"} - ${oneLine(markedText(claim))}`,
       ...commented(claim.detail),
+      ...commented(claim.ok ? "" : `at ${claim.at ?? feature.check}`),
       ...scriptRemarks({ ...claim, unobserved: [] }).map((remark) => `warn - ${oneLine(remark)}`),
     ]),
     ...[...new Set(doubts)].map((remark) => `# ${oneLine(remark)}`),

@@ -69,10 +69,15 @@ export function problemsOf(feature: FeatureResult): Problem[] {
   return problems.length > 0 ? problems : [{ text: outcome }];
 }
 
-/** A problem's detail, then the commands that led to it. */
-export function explain({ detail, claim }: Problem, { commands }: FeatureResult): string {
+/** A problem's detail and place, then the commands that led to it. */
+export function explain({ detail, claim }: Problem, { commands, check }: FeatureResult): string {
   const ran = (claim?.commands ?? []).slice(-3).flatMap((index) => commands[index] ?? []);
-  return [detail, ...ran.flatMap(({ command, ending, output }) => [`$ ${command}  (${ending})`, output.trimEnd()])]
+  const place = claim && `at ${claim.at ?? check}`;
+  return [
+    detail,
+    place,
+    ...ran.flatMap(({ command, ending, output }) => [`$ ${command}  (${ending})`, output.trimEnd()]),
+  ]
     .filter(Boolean)
     .join("\n");
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
+import { quote } from "shlex";
 import type { RunFolder } from "../evidence/folder.ts";
 import { keepFiles, TRANSCRIPT_FILE } from "../evidence/keep.ts";
 import { redactResult } from "../evidence/redact-result.ts";
@@ -12,8 +13,10 @@ import type { Row } from "../model/row.ts";
 import type { SessionOptions } from "../model/session.ts";
 import type { Feature } from "../model/suite.ts";
 import { oneLine } from "../model/words.ts";
+import { endsOf } from "../runners/ends.ts";
 import { refusedWrites } from "../sandbox/confine.ts";
 import { isFull } from "../sandbox/disk.ts";
+import { writeKeptShell } from "../sandbox/kept-shell.ts";
 import type { Lane } from "../sandbox/lane.ts";
 import { stopLeftovers } from "../sandbox/leftovers.ts";
 import { unmetNeed } from "../sandbox/needs.ts";
@@ -27,7 +30,8 @@ import { checkTags, markClaims, markUnused } from "./claim-rows.ts";
 import type { Job } from "./job.ts";
 import type { CheckOutcome } from "./kinds/kind.ts";
 import { kindOf } from "./kinds/table.ts";
-import { judgeCheck } from "./outcome.ts";
+import { LiveView } from "./live.ts";
+import { judgeCheck, withLibrarysWord } from "./outcome.ts";
 import type { WorkerPool } from "./worker-pool.ts";
 
 /** What every attempt on one tree shares. */
@@ -50,6 +54,8 @@ export interface RunContext {
   /** In place of each check's own. */
   timeoutSec?: number;
   keepHomes?: boolean;
+  /** Under `--verbose`: prints a line that the run's log does not keep. */
+  showLive?(line: string): void;
   /** A folder inside the evidence for these features, with its final slash. Their results are never recorded. */
   prefix?: string;
   signal: AbortSignal;
@@ -85,7 +91,7 @@ export async function attemptFeature(context: RunContext, feature: Feature, fold
 
   const clear: FeatureResult = {
     name: feature.name,
-    ...judgeCheck(withHealth(feature, attempt, log), log),
+    ...judgeCheck(withLibrarysWord(withHealth(feature, attempt, log), log), log),
     grade: gradeOf(feature, context.sessions),
     claims: log.claims,
     marksKnown: feature.marksKnown,
@@ -125,6 +131,7 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
   context.signal.addEventListener("abort", stop);
   if (context.signal.aborted) stop();
   let wasFull = false;
+  const live = liveViewOf(context, feature);
   const job: Job = {
     prepared,
     feature,
@@ -135,10 +142,12 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
     redactor: context.evidence.redactor,
     timeoutSec: context.timeoutSec ?? feature.timeoutSec ?? prepared.suite.config.timeoutSec,
     givenTimeoutSec: context.timeoutSec,
+    isVerbose: live !== undefined,
     signal: early.signal,
     announce: context.announce,
     emit(event) {
       log.add(event);
+      live?.hear(event);
       // The check may make room again before it ends.
       if (event.type === "claim" && !event.ok) wasFull ||= isFull(sandbox.paths.dir);
       if (event.type === "claim" && context.stopAfter?.(event)) stop();
@@ -150,6 +159,8 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
     .run(job)
     .catch((error): Attempt => ({ ending: { kind: "environment", reason: messageOf(error) } }));
   context.signal.removeEventListener("abort", stop);
+  live?.close();
+  if (log.openTests) log.add({ type: "output", text: endsOf(log.openTests.output) });
   // A write that failed may have turned any claim either way.
   if (wasFull || isFull(sandbox.paths.dir))
     attempt = { ...attempt, ending: { kind: "environment", reason: `the disk of ${prepared.temp.dir} is full` } };
@@ -167,6 +178,7 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
     paths: sandbox.paths,
     sighting: context.canObserve ? readSighting(sandbox.paths.dir) : undefined,
     copies: log.copies,
+    hasTests: log.hasTests,
     lines: log.used(),
     commands: prepared.commands,
     isShim: (path) => isShim(prepared, path),
@@ -174,12 +186,21 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
   const nested = join(sandbox.paths.keep, feature.keepFolder ?? "");
   const kept = await keepFiles(existsSync(nested) ? nested : sandbox.paths.keep, context.evidence, folder, warn);
   try {
-    if (context.keepHomes) context.announce(`# home of ${feature.name}: ${sandbox.paths.home}`);
-    else sandbox.remove();
+    if (context.keepHomes) {
+      context.announce(`# home of ${feature.name}: ${sandbox.paths.home}`);
+      context.announce(`# shell in ${feature.name}: ${quote(writeKeptShell(prepared, sandbox.paths, feature.name))}`);
+    } else sandbox.remove();
   } catch (error) {
     warn(`its home could not be removed: ${messageOf(error)}`);
   }
   return { ...attempt, kept, usage };
+}
+
+function liveViewOf({ showLive, evidence }: RunContext, { name }: Feature): LiveView | undefined {
+  if (!showLive) return undefined;
+  return new LiveView((mark, lines) => {
+    for (const line of evidence.redactor.text(lines).split("\n")) showLive(oneLine(`# ${name} ${mark} ${line}`));
+  });
 }
 
 function sessionSkip(feature: Feature, { mode }: SessionOptions): Skip | undefined {

@@ -19,10 +19,17 @@ export class CheckLog {
   readonly lost: LostAssertion[] = [];
   /** The claims whose rows are the header's. */
   readonly untagged = new Set<Claim>();
-  readonly #byId = new Map<string, Claim>();
+  readonly #byId = new Map<string, Claim[]>();
   readonly standIns = new Set<string>();
   readonly copies: string[] = [];
   readonly sessions: number[] = [];
+  /** What the library met: each fault, and the first trouble of the machine. */
+  readonly faults: string[] = [];
+  trouble: string | undefined;
+  hasTests = false;
+  /** The test command that has begun and not ended. */
+  openTests: Extract<CheckEvent, { type: "tests" }> | undefined;
+  skippedTests: string | undefined;
   /** It made more claims than are kept, so one that failed may be among the lost. */
   overflowed = false;
   readonly #used: string[] = [];
@@ -43,13 +50,30 @@ export class CheckLog {
         this.#addClaim(event);
         break;
       case "places":
-        for (const [id, at] of Object.entries(event.places)) Object.assign(this.#byId.get(id) ?? {}, { at });
+        for (const [id, at] of Object.entries(event.places))
+          for (const claim of this.#byId.get(id) ?? []) claim.at = at;
         break;
       case "lost":
-        this.addLost(event.lost, this.#byId.get(event.spoils ?? ""));
+        this.addLost(event.lost, this.#byId.get(event.spoils ?? "")?.[0]);
         break;
       case "command":
         this.#addCommand(event);
+        if (event.command === this.openTests?.command) this.openTests = undefined;
+        break;
+      case "tests":
+        this.hasTests = true;
+        this.openTests = event;
+        this.copies.push(event.copy);
+        break;
+      case "skipped tests":
+        this.skippedTests ??= event.reason;
+        this.add({ type: "warning", text: `these prove nothing, ${event.reason}` });
+        break;
+      case "fault":
+        if (this.faults.length < MOST_WARNINGS) this.faults.push(event.reason);
+        break;
+      case "environment":
+        this.trouble ??= event.reason;
         break;
       case "output":
         this.#addOutput(event.text, explaining);
@@ -120,7 +144,8 @@ export class CheckLog {
     if (commands.length > 0) claim.commands = commands;
     if (!ok && !detail) this.#explaining = claim;
     this.claims.push(claim);
-    if (id) this.#byId.set(detach(id), claim);
+    // The tests of one command share an id.
+    if (id && !this.#byId.get(id)?.push(claim)) this.#byId.set(detach(id), [claim]);
     if (namesRows === false) this.untagged.add(claim);
     const line = `${ok ? "ok" : "not ok"} - ${oneLine(markedText(claim))}${rows.length > 0 ? ` [rows: ${oneLine(rows.join(" "))}]` : ""}\n`;
     this.#claimsSize += line.length + (detail?.length ?? 0);

@@ -3,8 +3,8 @@ import { stripVTControlCharacters } from "node:util";
 import { COMPLAINT } from "../assertions/dropped-lines.ts";
 import { readTags } from "../assertions/tags.ts";
 import { LIMITS } from "../model/limits.ts";
-import type { TapEvent } from "./tap-reader.ts";
-import { TapReader } from "./tap-reader.ts";
+import type { TapEvent } from "../runners/tap-reader.ts";
+import { TapReader } from "../runners/tap-reader.ts";
 
 /** One piece of a shell check's output. */
 export type Line =

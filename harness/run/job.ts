@@ -18,6 +18,8 @@ export interface Job {
   timeoutSec: number;
   /** That of `--timeout`, the only one that bounds a trace. */
   givenTimeoutSec?: number;
+  /** Its commands are shown as they run. */
+  isVerbose: boolean;
   signal: AbortSignal;
   emit(event: CheckEvent): void;
   /** Prints a line at once, ahead of the feature's own. */

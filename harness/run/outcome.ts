@@ -3,10 +3,23 @@ import { LIMITS } from "../model/limits.ts";
 import type { LostAssertion } from "../model/lost.ts";
 import { describeLost } from "../model/lost.ts";
 import type { Claim, FeatureResult } from "../model/result.ts";
+import type { CheckLog } from "./check-log.ts";
 
 type Judged = Pick<FeatureResult, "outcome" | "fault" | "skip" | "lost" | "faultOfCheck">;
 
 const MOST_LOST_KEPT = 20;
+
+/** How a check ended, once what the library met is taken into account. */
+export function withLibrarysWord(ending: Ending, log: CheckLog): Ending {
+  if (ending.kind === "environment") return ending;
+  if (log.trouble !== undefined) return { kind: "environment", reason: log.trouble };
+  const faults = [...(ending.kind === "faulted" ? [ending.reason] : []), ...log.faults];
+  if (log.openTests && log.lost.length === 0)
+    faults.push(`\`${log.openTests.command}\` had not ended, and proves nothing`);
+  if (faults.length > 0) return { kind: "faulted", reason: faults.join("\n") };
+  if (ending.kind !== "completed" || log.claims.length > 0 || !log.skippedTests) return ending;
+  return { kind: "skipped", skip: { cause: "check", reason: log.skippedTests } };
+}
 
 /** A check passes only when it made a claim, every claim held, none was lost, and it ended cleanly. */
 export function judgeCheck(

@@ -40,6 +40,7 @@ export interface RunRequest extends Judging {
   timeoutSec?: number;
   failFast?: boolean;
   keepHomes?: boolean;
+  verbose?: boolean;
   sessions: SessionOptions;
   /** Lines to print before the first feature. */
   notes: string[];
@@ -109,6 +110,7 @@ async function runIn(temp: TempRoot, request: RunRequest): Promise<FinishedRun> 
     canObserve: examination.canObserve,
     inputsOf: recorder.inputsOf,
     announce,
+    showLive: request.verbose ? view.line : undefined,
     onStart: (feature) => view.started(feature.name),
     onFinish: show,
     stopsRun: (result) => Boolean(request.failFast) && isFailure(result) && !isExcused(result),

@@ -44,7 +44,7 @@ export async function runShellCheck(job: Job): Promise<Ending> {
   const running = launch({
     argv: [bash, ...(text.length === saved.length ? [feature.file] : cleanCopy(scripts, text, paths.dir))],
     cwd: paths.home,
-    env: guardedEnvironment(paths, scripts, suite),
+    env: { ...guardedEnvironment(paths, scripts, suite), VERIFY_VERBOSE: job.isVerbose ? "1" : "" },
     confinement: job.sandbox.confinement,
     timeoutSec: job.timeoutSec,
     signal: job.signal,
@@ -63,6 +63,7 @@ export async function runShellCheck(job: Job): Promise<Ending> {
   }));
   const exit = await running.exit;
   reader.end();
+  output.endServers();
   const pid = running.pid();
   if (pid) emit({ type: "lingering", session: pid });
   if (output.trouble) return { kind: "environment", reason: output.trouble };
@@ -132,7 +133,8 @@ function endingOf(exit: Exit, heard: ShellOutput, unrunnable: string | undefined
     return { kind: "skipped", skip: { cause: "check", reason: heard.skipReason || "it gave no reason" } };
   }
   // Exit 1 is how a script says that a claim failed.
-  if (exit.status > (heard.failures > 0 ? 1 : 0)) return faulted(`it ended with ${describeExit(exit)}`);
+  if (exit.status > (heard.failures > 0 || heard.hasFault ? 1 : 0))
+    return faulted(`it ended with ${describeExit(exit)}`);
   if (unrunnable && heard.failures === 0) return faulted(unrunnable);
   if (!unmet || hasLoss) return { kind: "completed" };
   if (unmet.count === undefined) return faulted("its TAP has no plan, so it may have been cut short");

@@ -1,7 +1,9 @@
 import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { CheckEvent } from "../model/check.ts";
+import { readEvents } from "../model/event-file.ts";
 import { LIMITS } from "../model/limits.ts";
+import { endsOf } from "../runners/ends.ts";
 import { Capture } from "../sandbox/capture.ts";
 import type { Line } from "./claim-lines.ts";
 import type { Job } from "./job.ts";
@@ -16,6 +18,10 @@ export class ShellOutput {
   readonly texts: string[] = [];
   readonly plans: Extract<Line, { type: "plan" }>[] = [];
   readonly complaints = new Set<string>();
+  readonly printedFailures = new Map<string, string>();
+  /** The library has given a reason why the check fails. */
+  hasFault = false;
+  readonly #servers: { command: string; output: string; began: number }[] = [];
   bail?: string;
   skipReason?: string;
   /** The library's `skip` was called, perhaps in a subshell that could not end the check. */
@@ -71,6 +77,10 @@ export class ShellOutput {
     }
     if (++this.claims <= LIMITS.claimsPerCheck) this.texts.push(Buffer.from(text.slice(0, 500)).toString());
     if (!ok) this.failures++;
+    if (!ok && this.#claimId === undefined && this.printedFailures.size < MOST_COMPLAINTS) {
+      this.#claimId = `printed.${this.claims}`;
+      this.printedFailures.set(this.#claimId, text);
+    }
     const namesRows = rows.length > 0;
     emit({ type: "claim", ok, text, rows: namesRows ? rows : feature.proves, namesRows, detail, id: this.#claimId });
     this.#claimId = undefined;
@@ -81,24 +91,48 @@ export class ShellOutput {
     if (verb === "skip") Object.assign(this, { skipped: true, skipReason: rest });
     if (verb === "environment") this.trouble ??= rest;
     if (verb === "stand-in") this.job.emit({ type: "stand-in", name: rest });
-    if (verb === "command") this.job.emit(this.#commandEvent(rest));
+    if (verb === "command") this.#command(rest);
+    const [, name = "", id, command = ""] = /^((output[.\d]+?)(?:\.after)?)(?: (.*))?$/s.exec(rest) ?? [];
+    const file = join(this.job.sandbox.paths.dir, name);
+    if (verb === "began" && id) this.job.emit({ type: "began", command, output: file });
+    if (verb === "events" && id) for (const event of readEvents(file)) this.#fromAssistant(event, id);
+  }
+
+  #fromAssistant(event: CheckEvent, id: string): void {
+    const { emit, feature } = this.job;
+    if (event.type === "fault") this.hasFault = true;
+    if (event.type === "server") this.#servers.push({ ...event, began: performance.now() });
+    if (event.type === "claim") this.claims++;
+    if (event.type === "claim" && !event.ok) this.failures++;
+    emit(event.type === "claim" ? { ...event, id, rows: event.rows.length > 0 ? event.rows : feature.proves } : event);
+  }
+
+  /** Puts what the servers printed in the transcript, once the check has ended. */
+  endServers(): void {
+    for (const { command, output, began } of this.#servers) {
+      const ms = Math.round(performance.now() - began);
+      this.job.emit({ type: "command", command, exit: { kind: "stopped" }, ms, output: endsOf(output) });
+    }
   }
 
   /** The library's `run` leaves the output in a file, and tells us its name, whether it is whole, the status and two times. */
-  #commandEvent(told: string): CheckEvent {
+  #command(told: string): void {
+    const { emit } = this.job;
     const [, name, copied, status, began = "", ended = "", command = ""] =
       /^(output[.\d]+) (whole|cut) (\d+) (\S+) (\S+) (.*)$/s.exec(told) ?? [];
     const file = join(this.job.sandbox.paths.dir, name ?? "");
     const stat = statSync(file, { throwIfNoEntry: false });
     if (copied === "cut" && (stat?.size ?? 0) < LIMITS.outputBytes / 2)
       this.trouble ??= `the output of a command could not be kept; is the disk full? The command: ${command}`;
-    if (!stat?.isFile() || stat.size > 2 * LIMITS.outputBytes)
-      return { type: "note", text: `the output of a command is lost: ${told}` };
+    if (!stat?.isFile() || stat.size > 2 * LIMITS.outputBytes) {
+      emit({ type: "note", text: `the output of a command is lost: ${told}` });
+      return;
+    }
     const output = new Capture();
     output.add(readFileSync(file));
-    rmSync(file);
     const seconds = (time: string): number => Number(time.replace(",", "."));
     const ms = Math.round((seconds(ended) - seconds(began)) * 1000) || 0;
-    return { type: "command", command, exit: { kind: "exited", status: Number(status) }, ms, output: output.text() };
+    emit({ type: "command", command, exit: { kind: "exited", status: Number(status) }, ms, output: output.text() });
+    rmSync(file);
   }
 }

@@ -57,6 +57,7 @@ export async function runTypeScriptCheck(job: Job, answer?: (request: unknown) =
     scripts: scriptsOf(job.prepared),
     configDir: job.prepared.suite.configDir,
     session: answer !== undefined,
+    isVerbose: job.isVerbose,
   });
 
   const result = await done.promise;

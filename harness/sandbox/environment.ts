@@ -47,6 +47,7 @@ export function buildEnvironment(
     VERIFY_HOME: paths.home,
     VERIFY_KEEP: paths.keep,
     VERIFY_LIB: SHELL_LIBRARY,
+    VERIFY_NODE: process.execPath,
     ...(config.home.env ? { [config.home.env]: paths.home } : {}),
     ...own,
   };

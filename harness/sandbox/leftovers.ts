@@ -5,6 +5,9 @@ import { listProcesses, type ProcessInfo } from "./process-table.ts";
 /** Every process of a check inherits this variable. Its value starts with the run's own mark. */
 export const MARK_VARIABLE = "VERIFY_MARK";
 
+/** The processes of a check's server have this one too. They are meant to run until the check ends. */
+export const SERVER_VARIABLE = "VERIFY_SERVER";
+
 /** How to tell what a check, or a whole run, started. */
 export interface Ownership {
   /** The start of the mark in their environment. */
@@ -40,6 +43,7 @@ export async function stopLeftovers(ownership: Ownership, list: ProcessList = li
   if (findOwned(ownership, known, list).length === 0) return [];
   await sleep(SETTLE_MS);
   const found = new Map<number, string>();
+  const servers = new Set<number>();
   const began = performance.now();
   for (;;) {
     const alive = findOwned(ownership, known, list);
@@ -49,11 +53,14 @@ export async function stopLeftovers(ownership: Ownership, list: ProcessList = li
         [...found]
           .map(([pid, command]) => ({ pid, command, stopped: !alive.some((info) => info.pid === pid) }))
           // One with no command to read was ending by itself.
-          .filter(({ command, stopped }) => command !== "" || !stopped)
+          .filter(({ pid, command, stopped }) => (command !== "" && !servers.has(pid)) || !stopped)
       );
     }
     const unseen = alive.filter((info) => !found.has(info.pid));
-    for (const info of unseen) found.set(info.pid, info.command());
+    for (const info of unseen) {
+      found.set(info.pid, info.command());
+      if (info.environment().includes(`${SERVER_VARIABLE}=1`)) servers.add(info.pid);
+    }
     if (waited > GRACE_MS) for (const info of alive) sendSignal(info.pid, "SIGKILL");
     else for (const info of unseen) sendSignal(info.pid, "SIGTERM");
     await sleep(POLL_MS);

@@ -217,7 +217,7 @@ export class StepPlayer {
     const text = this.#record(step, outcome, carried);
     const screen = primary.isLaunched ? `\nthe primary's screen:\n${primary.lastWords}` : "";
     const detail = outcome.ok ? undefined : `expected: ${step.written.until.trim()}\nfound: ${outcome.reason}${screen}`;
-    emit({ type: "claim", ok: outcome.ok, text, rows: step.rows, detail });
+    emit({ type: "claim", ok: outcome.ok, text, rows: step.rows, detail, id: `step ${step.number}` });
     if (outcome.ok && carried.length > 0)
       emit({ type: "note", text: `held before its message: ${carried.join(" && ")}` });
     return outcome.ok;

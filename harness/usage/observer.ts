@@ -29,6 +29,8 @@ export interface AttemptNotes {
   sighting: Sighting | undefined;
   /** The private copies of the checkout. */
   copies: readonly string[];
+  /** It ran a product's own tests. */
+  hasTests: boolean;
   /** What a TypeScript check ran and read, as lines of shell. Absent when there was more than is kept. */
   lines: readonly string[] | undefined;
   /** The config's commands, with the checkout's files made absolute, and whether a path is the script for one. */
@@ -98,7 +100,8 @@ export class Observer {
     const { index, textOf, referencesOf, isSeenWhenStarted } = this.#scripts;
     const around = { index, textOf, referencesOf, isSeenWhenStarted, inCheckout, env: paths.env };
     const reach = findReach(this.#firstTexts(notes, sighting, starts), around);
-    return { suite: this.suite, feature, starts, reach, commands, isShim, doubtOfAll: this.#doubtOfAll(reach) };
+    const doubtOfAll = this.#doubtOfAll(reach);
+    return { suite: this.suite, feature, starts, reach, commands, isShim, doubtOfAll, hasTests: notes.hasTests };
   }
 
   #neighbours({ starts, reach }: Observed, { paths, copies }: AttemptNotes): string[] {
@@ -122,14 +125,14 @@ export class Observer {
   /** Without `ran`, any script may have been used. */
   #filesUsed(
     { feature, starts, reach, doubtOfAll }: Observed,
-    { lines }: AttemptNotes,
+    { lines, hasTests }: AttemptNotes,
   ): Pick<CheckUsage, "ran" | "borrowed" | "globs" | "names"> {
     const { checkout } = this.suite;
     const used = [...new Set([...starts.ran, ...starts.imitated, ...starts.gone.keys(), ...reach.read])];
     const fromCheckout = (files: string[]): string[] => files.map((file) => relative(checkout, file)).sort();
     const borrowed = fromCheckout(used.filter((file) => this.#scripts.ofOneFeature.has(file) && file !== feature.file));
-    // An agent can ask for a script that no file names.
-    const usesAll = doubtOfAll || reach.usesAll || !lines || (reach.hider && feature.grade === "session");
+    // An agent can ask for a script that no file names, and a test runner can load one.
+    const usesAll = doubtOfAll || hasTests || reach.usesAll || !lines || (reach.hider && feature.grade === "session");
     if (usesAll) return { borrowed, globs: [], names: [] };
     return {
       ran: fromCheckout(used.filter((file) => this.#scripts.isWatched(file))),

@@ -16,6 +16,8 @@ export interface Observed {
   reach: Reach;
   /** What puts every script in doubt. */
   doubtOfAll?: Doubt;
+  /** A product's own tests ran, and those may load its code in place of starting a command. */
+  hasTests: boolean;
   commands: Record<string, string[]>;
   isShim(path: string): boolean;
 }
@@ -70,6 +72,7 @@ function commandState(name: string, observed: Observed): ScriptState {
   // Commands often share one program, and then a start of it through another of them says nothing of this one.
   const mayGoRound =
     feature.grade === "session" ||
+    observed.hasTests ||
     (files.length > 0 ? files : argv.slice(0, 1)).some((file) => isSpeltByCheck(basename(file), reach));
   if (!mayGoRound) return DID_NOT_RUN;
   const isOnlyItsFile = argv.at(-1) !== undefined && files.includes(realPathOf(argv.at(-1) ?? "") ?? "");

@@ -19,6 +19,7 @@ import { type DriveOptions, declareDriving, sessionOptions } from "../run-option
 interface Options extends DriveOptions, DeliveryOptions {
   failFast?: boolean;
   keep?: boolean;
+  verbose?: boolean;
   failed?: boolean;
   changed?: string | true;
   reuse?: boolean;
@@ -37,7 +38,8 @@ With --reuse, a pass or a known defect whose inputs are unchanged is taken over:
     declareDelivery(
       declareDriving(command.argument("[feature...]", "the features to run (default: all)"))
         .option("--fail-fast", "start no feature after one has failed")
-        .option("--keep", "leave the homes, and print where they are")
+        .option("--keep", "leave the homes, and print a command that opens a shell in each")
+        .option("--verbose", "show each check's commands and their output as they come")
         .option("--failed", "run only what stands as failed")
         .option("--changed [ref]", "run only what a change since REF can affect")
         .option("--reuse", "run only what has no current result, and take the rest over with its evidence")

@@ -28,7 +28,11 @@ const MOST_BLOCK_CHARACTERS = 256 * 1024;
 export class TapReader {
   #document: TapDocument | undefined;
 
-  constructor(private readonly onEvent: (event: TapEvent) => void) {}
+  /** With `isAllTap` the output is known to be a test runner's, so every test counts and needs a plan. */
+  constructor(
+    private readonly onEvent: (event: TapEvent) => void,
+    private readonly options: { isAllTap?: boolean } = {},
+  ) {}
 
   get isOpen(): boolean {
     return this.#document !== undefined;
@@ -43,7 +47,7 @@ export class TapReader {
       line.startsWith("TAP version") ||
       (plan ? open?.hasPlan : open?.isComplete || (point?.[2] === "1" && open?.hasPlan && open.points > 0));
     if (startsAnother) this.end();
-    this.#document ??= new TapDocument(this.onEvent);
+    this.#document ??= new TapDocument(this.onEvent, Boolean(this.options.isAllTap));
     return this.#document.takeOwn(line, point);
   }
 
@@ -71,10 +75,13 @@ class TapDocument {
   /** Passes such as `ok 200 OK`, which are text unless a plan shows them to be TAP. */
   #doubtful: TapPoint[] = [];
 
-  constructor(private readonly onEvent: (event: TapEvent) => void) {
+  constructor(
+    private readonly onEvent: (event: TapEvent) => void,
+    private readonly isAllTap: boolean,
+  ) {
     const onComment = (line: string): void => onEvent({ type: this.#hasVersion ? "comment" : "other", line });
     this.#top = watch(this.#parser, onComment, (points) => {
-      const isSure = !this.#isDashless || this.#hasVersion || this.hasPlan;
+      const isSure = isAllTap || !this.#isDashless || this.#hasVersion || this.hasPlan;
       for (const point of points) {
         if (isSure || (point.type === "point" && !point.ok)) onEvent(point);
         else if (this.#doubtful.length <= LIMITS.claimsPerCheck) this.#doubtful.push(point);
@@ -140,7 +147,8 @@ class TapDocument {
     for (const point of this.#top.unclosed()) if (point.type === "point" && !point.ok) this.onEvent(point);
     for (const held of this.#doubtful)
       this.onEvent(held.type === "point" ? { type: "other", line: `ok ${held.name}` } : held);
-    if (this.hasPlan || this.#hasVersion) this.onEvent({ type: "plan", count: this.#plan, points: this.points });
+    if (this.hasPlan || this.#hasVersion || this.isAllTap)
+      this.onEvent({ type: "plan", count: this.#plan, points: this.points });
   }
 
   /** Only a proper `# TODO` or `# SKIP` excuses a failure. The parser would also take `#todo` or `# skip` in a test's name. */
