@@ -22,61 +22,65 @@ setTimeout(() => require("http").createServer((_, answer) => { console.log("aske
 const GET = `node -e 'fetch(process.argv[1]).then((answer) => answer.text()).then(console.log)' "$url"`;
 
 for (const flags of [[], ["--confine"]]) {
-  t.test(`a terminal and a server ${flags}`, { skip: needing("script").skip || (flags.length > 0 && confining().skip) }, async (t) => {
-    const product = suiteOf(
-      t,
-      {
-        "ask.sh": lib(
-          "set -eu",
-          `run --answer "Name?" 'a $b' --answer "Secret?" xyz ask`,
-          `claim "greets [rows: ask]" printed 'hello a $b, 3'`,
-          'claim "hides" test "${output/xyz}" = "$output"',
-        ),
-        "ask-typed.ts": ts(
-          'await c.claim("greets", ["ask"]).succeeded(c.using({ answers: [["Name?", "é"], ["Secret?", ""]] }).bin("ask"), "Name? é\\n", "hello é, 0");',
-        ),
-        "unanswered.sh": lib("run --terminal ask", 'claim "gives up" refused --status 4 "no answer"'),
-        "never-asked.sh": lib('run --answer "Sure?" y echo done', 'claim "holds anyway" test -d .'),
-        "never-asked-typed.ts": ts(
-          'await c.claim("refuses").refused(c.using({ answers: [["Sure?", "y"]] }).run("sh", "-c", "echo no; exit 1"), "no");',
-        ),
-        "serve.sh": lib(
-          "set -eu",
-          "start_server serve {port}",
-          `run ${GET}`,
-          'claim "answers [rows: serve]" printed pid',
-          'claim "port" test "${url##*:}" = "$port"',
-        ),
-        "serve-typed.ts": ts(
-          'const { url } = await c.startServer(() => c.startBin("serve"));\nconst text = await (await fetch(url)).text();\nawait c.claim(text, ["serve"]).value(text).contains("pid");',
-        ),
-        "dies.sh": lib("start_server bash -c 'echo no database; exit 3'", 'claim "never" test -d .'),
-        "dies-typed.ts": ts('await c.startServer(() => c.start("bash", "-c", "echo no database; exit 3"));'),
-      },
-      { config, rows, files },
-    );
-    const run = await product.verify("run", ...flags);
-    for (const name of ["ask", "ask-typed", "unanswered", "serve", "serve-typed"])
-      t.match(
-        run.feature(name),
-        { outcome: "passed", warnings: { length: 0 }, started: [name.includes("serve") ? "serve" : "ask"] },
-        name,
+  t.test(
+    `a terminal and a server ${flags}`,
+    { skip: needing("script").skip || (flags.length > 0 && confining().skip) },
+    async (t) => {
+      const product = suiteOf(
+        t,
+        {
+          "ask.sh": lib(
+            "set -eu",
+            `run --answer "Name?" 'a $b' --answer "Secret?" xyz ask`,
+            `claim "greets [rows: ask]" printed 'hello a $b, 3'`,
+            'claim "hides" test "${output/xyz}" = "$output"',
+          ),
+          "ask-typed.ts": ts(
+            'await c.claim("greets", ["ask"]).succeeded(c.using({ answers: [["Name?", "é"], ["Secret?", ""]] }).bin("ask"), "Name? é\\n", "hello é, 0");',
+          ),
+          "unanswered.sh": lib("run --terminal ask", 'claim "gives up" refused --status 4 "no answer"'),
+          "never-asked.sh": lib('run --answer "Sure?" y echo done', 'claim "holds anyway" test -d .'),
+          "never-asked-typed.ts": ts(
+            'await c.claim("refuses").refused(c.using({ answers: [["Sure?", "y"]] }).run("sh", "-c", "echo no; exit 1"), "no");',
+          ),
+          "serve.sh": lib(
+            "set -eu",
+            "start_server serve {port}",
+            `run ${GET}`,
+            'claim "answers [rows: serve]" printed pid',
+            'claim "port" test "${url##*:}" = "$port"',
+          ),
+          "serve-typed.ts": ts(
+            'const { url } = await c.startServer(() => c.startBin("serve"));\nconst text = await (await fetch(url)).text();\nawait c.claim(text, ["serve"]).value(text).contains("pid");',
+          ),
+          "dies.sh": lib("start_server bash -c 'echo no database; exit 3'", 'claim "never" test -d .'),
+          "dies-typed.ts": ts('await c.startServer(() => c.start("bash", "-c", "echo no database; exit 3"));'),
+        },
+        { config, rows, files },
       );
-    for (const name of ["never-asked", "never-asked-typed"])
-      t.match(run.feature(name), { outcome: "failed", fault: 'never asked "Sure?"' });
-    t.equal(run.feature("never-asked-typed").claims[0].ok, false);
-    for (const name of ["dies", "dies-typed"])
-      t.match(run.feature(name), {
-        outcome: "failed",
-        claims: { length: 0 },
-        fault: /^the server ended before it listened: exit 3[\s\S]*no database/,
-      });
-    for (const name of ["serve", "serve-typed"]) {
-      const transcript = run.kept(`${name}/transcript.txt`);
-      t.match(transcript, "  | asked");
-      t.notOk(isAlive(/pid (\d+)/.exec(transcript)[1]), "the server is stopped");
-    }
-  });
+      const run = await product.verify("run", ...flags);
+      for (const name of ["ask", "ask-typed", "unanswered", "serve", "serve-typed"])
+        t.match(
+          run.feature(name),
+          { outcome: "passed", warnings: { length: 0 }, started: [name.includes("serve") ? "serve" : "ask"] },
+          name,
+        );
+      for (const name of ["never-asked", "never-asked-typed"])
+        t.match(run.feature(name), { outcome: "failed", fault: 'never asked "Sure?"' });
+      t.equal(run.feature("never-asked-typed").claims[0].ok, false);
+      for (const name of ["dies", "dies-typed"])
+        t.match(run.feature(name), {
+          outcome: "failed",
+          claims: { length: 0 },
+          fault: /^the server ended before it listened: exit 3[\s\S]*no database/,
+        });
+      for (const name of ["serve", "serve-typed"]) {
+        const transcript = run.kept(`${name}/transcript.txt`);
+        t.match(transcript, "  | asked");
+        t.notOk(isAlive(/pid (\d+)/.exec(transcript)[1]), "the server is stopped");
+      }
+    },
+  );
 }
 
 t.test("--verbose shows a command's output before it ends, redacted", async (t) => {
