@@ -2,7 +2,7 @@ import { type FeatureResult, isFailure, type RunResult, tally } from "../model/r
 import { oneLine } from "../model/words.ts";
 import { escapeMarkup } from "./escape.ts";
 import { countLines, featureLines, gateLine } from "./plain.ts";
-import { explain, problemsOf, whyUnfinished } from "./summary.ts";
+import { explainWithPlace, problemsOf, whyUnfinished } from "./summary.ts";
 
 type Attributes = Record<string, string | number>;
 
@@ -44,7 +44,7 @@ function testCase(feature: FeatureResult): string {
   const { name, grade, check, ms, outcome, skip } = feature;
   const problems = problemsOf(feature);
   const body = problems
-    .map((problem) => `not ok - ${problem.text}\n${explain(problem, feature)}`.trimEnd())
+    .map((problem) => `not ok - ${problem.text}\n${explainWithPlace(problem, feature)}`.trimEnd())
     .join("\n\n");
   const failure = { message: problems[0]?.text ?? "", type: outcome };
   return parent("testcase", { name, classname: grade, file: check, time: ms / 1000 }, [

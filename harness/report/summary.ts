@@ -69,17 +69,20 @@ export function problemsOf(feature: FeatureResult): Problem[] {
   return problems.length > 0 ? problems : [{ text: outcome }];
 }
 
-/** A problem's detail and place, then the commands that led to it. */
-export function explain({ detail, claim }: Problem, { commands, check }: FeatureResult): string {
+/** A problem's detail, then the commands that led to it. */
+export function explain({ detail, claim }: Problem, { commands }: FeatureResult): string {
   const ran = (claim?.commands ?? []).slice(-3).flatMap((index) => commands[index] ?? []);
-  const place = claim && `at ${claim.at ?? check}`;
   return [
     detail,
-    place,
     ...ran.flatMap(({ command, ending, output }) => [`$ ${command}  (${ending})`, output.trimEnd()]),
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+/** The same, and last the line at which its claim was made. */
+export function explainWithPlace(problem: Problem, feature: FeatureResult): string {
+  return [explain(problem, feature), problem.claim?.at && `at ${problem.claim.at}`].filter(Boolean).join("\n");
 }
 
 export function rerunCommand({ name, grade, attempts }: FeatureResult, where: readonly string[] = []): string {

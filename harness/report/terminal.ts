@@ -2,7 +2,7 @@ import type { WriteStream } from "node:tty";
 import picocolors from "picocolors";
 import { type FeatureResult, isFailure } from "../model/result.ts";
 import { oneLine, plural } from "../model/words.ts";
-import { duration, explain, headline, problemsOf, rerunCommand, scriptRemarksOf } from "./summary.ts";
+import { duration, explainWithPlace, headline, problemsOf, rerunCommand, scriptRemarksOf } from "./summary.ts";
 import type { RunView } from "./view.ts";
 
 type Colours = ReturnType<typeof picocolors.createColors>;
@@ -93,7 +93,7 @@ function inFull(feature: FeatureResult, paint: Colours, where: readonly string[]
     ...points.flatMap((point) =>
       point.ok
         ? paint.dim(`    ok - ${oneLine(point.text)}`)
-        : [paint.red(`    not ok - ${oneLine(point.text)}`), ...block(explain(point, feature))],
+        : [paint.red(`    not ok - ${oneLine(point.text)}`), ...block(explainWithPlace(point, feature))],
     ),
     ...(feature.output.trim() === "" ? [] : ["    it printed:", ...block(feature.output)]),
     `    rerun: ${paint.bold(oneLine(rerunCommand(feature, where)))}`,

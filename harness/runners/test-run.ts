@@ -9,10 +9,7 @@ import { isWithin } from "../model/paths.ts";
 import { escapePattern, excerpt } from "../model/words.ts";
 import { endsOf } from "./ends.ts";
 import { eventsOf } from "./judge.ts";
-import { readJunit } from "./read-junit.ts";
-import { readTap } from "./read-tap.ts";
 import type { TestReport } from "./report.ts";
-import { makeWritableCopy } from "./writable-copy.ts";
 
 export interface TestRequest {
   argv: string[];
@@ -45,6 +42,7 @@ const CLOCK_SLACK_MS = 2000;
 export async function prepareTests(request: TestRequest): Promise<TestRun> {
   const { root, folder } = request;
   mkdirSync(folder, { recursive: true });
+  const { makeWritableCopy } = await import("./writable-copy.ts");
   const copy = await makeWritableCopy(root, join(folder, "copy"));
   // The check's own folders may lie in the checkout, and stay what they are.
   const own = escapePattern(resolve(folder, ".."));
@@ -90,7 +88,7 @@ export async function finishTests(run: TestRun, exit: Exit): Promise<CheckEvent[
 }
 
 async function tapOf(file: string): Promise<TestReport> {
-  if (statSync(file).size < LIMITS.testReportBytes) return readTap(file);
+  if (statSync(file).size < LIMITS.testReportBytes) return (await import("./read-tap.ts")).readTap(file);
   return { tests: [], flaw: `it printed more than ${megabytes(LIMITS.testReportBytes)}` };
 }
 
@@ -102,7 +100,7 @@ async function junitOf(place: string, { oldFiles, beganMs }: TestRun): Promise<T
   if (files.length === 0)
     return { tests: [], flaw: all.length > 0 ? `${place} is from an earlier run` : `it wrote no ${place}` };
   const bytes = files.reduce((sum, file) => sum + statSync(file).size, 0);
-  if (bytes < LIMITS.testReportBytes) return readJunit(files);
+  if (bytes < LIMITS.testReportBytes) return (await import("./read-junit.ts")).readJunit(files);
   return { tests: [], flaw: `${place} is larger than ${megabytes(LIMITS.testReportBytes)}` };
 }
 

@@ -1,11 +1,10 @@
-import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
 import which from "which";
 import { reuseOnFirstmate, withManyFeatures, withManyRuns } from "./history.js";
 import { HEADER, RUNNERS, VERIFY } from "./runners.js";
-import { base, EMPTY_NODE, prepare, race, time, write } from "./timing.js";
+import { withTests } from "./tests.js";
+import { base, EMPTY_NODE, prepare, race, time, timeWithMemory, write } from "./timing.js";
 
 const { values: options, positionals: named } = parseArgs({
   allowPositionals: true,
@@ -69,19 +68,13 @@ function withLargeLedgers() {
     time(suite);
     return suite;
   });
-  const peakFile = join(base, "peak");
-  const notePeak = `import fs from "node:fs"; process.on("exit", () => fs.writeFileSync(${JSON.stringify(peakFile)}, String(process.resourceUsage().maxRSS)))`;
   console.log("");
   for (const command of ["verdict", "check"]) {
     const [small, large] = race(
       suites.map(({ cwd }) => ({ cwd, argv: [...VERIFY, command] })),
       5,
     );
-    time({
-      cwd: suites[1].cwd,
-      argv: [VERIFY[0], "--import", `data:text/javascript,${encodeURIComponent(notePeak)}`, VERIFY[1], command],
-    });
-    const peakMb = Math.round(Number(readFileSync(peakFile, "utf8")) / 1024);
+    const { peakMb } = timeWithMemory(suites[1].cwd, command);
     console.log(
       `${command}: ${Math.round(small.ms)} ms at 2,500 rows; ${large.ratio.toFixed(1)} times that at 25,000, in ${peakMb} MB`,
     );
@@ -122,6 +115,7 @@ const PARTS = {
   confine: withConfinement,
   build: againstAnotherBuild,
   features: withManyFeatures,
+  tests: withTests,
   runs: withManyRuns,
   firstmate: reuseOnFirstmate,
 };

@@ -1,9 +1,9 @@
 // A temp folder to work in, and the ways to time a command there.
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { SCRIPT } from "./runners.js";
+import { SCRIPT, VERIFY } from "./runners.js";
 
 export const base = mkdtempSync(join(tmpdir(), "bench-"));
 process.on("exit", () => rmSync(base, { recursive: true, force: true }));
@@ -49,6 +49,14 @@ export function time({ argv: [program, ...args], cwd }, { mustFail = false } = {
   if ((status !== 0) !== mustFail)
     throw new Error(`${program} exited ${status} in ${cwd}\n${stdout?.slice(-2000)}${stderr}`);
   return performance.now() - began;
+}
+
+/** Runs a command of verify, and also gives the most memory that its process held. */
+export function timeWithMemory(cwd, command) {
+  const file = join(base, "peak");
+  const note = `import fs from "node:fs"; process.on("exit", () => fs.writeFileSync(${JSON.stringify(file)}, String(process.resourceUsage().maxRSS)))`;
+  const argv = [VERIFY[0], "--import", `data:text/javascript,${encodeURIComponent(note)}`, VERIFY[1], command];
+  return { ms: time({ cwd, argv }), peakMb: Math.round(Number(readFileSync(file, "utf8")) / 1024) };
 }
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
