@@ -2,7 +2,15 @@ import { type FeatureResult, isFailure, type RunResult } from "../model/result.t
 import { excerpt, oneLine } from "../model/words.ts";
 import { escapeMarkup, printable } from "./escape.ts";
 import { countLines } from "./plain.ts";
-import { describeCommit, duration, explainWithPlace, headline, problemsOf, rerunCommand, scriptRemarksOf } from "./summary.ts";
+import {
+  describeCommit,
+  duration,
+  explainWithPlace,
+  headline,
+  problemsOf,
+  rerunCommand,
+  scriptRemarksOf,
+} from "./summary.ts";
 
 const MARKS = { good: "✅", mixed: "🟡", bad: "❌" };
 /** Characters a section. GitHub drops a step summary of over 1 MiB whole. */
@@ -63,7 +71,10 @@ function failure(feature: FeatureResult): string {
   return [
     `- **${inline(feature.name)}**: ${feature.outcome}${reuseOf(feature)}. Run it again with \`${rerunCommand(feature)}\``,
     ...problems.slice(0, MOST_PROBLEMS).flatMap((problem) => {
-      const detail = excerpt(explainWithPlace(problem, feature) || (problem.claim ? "" : feature.output.trimEnd()), 1500);
+      const detail = excerpt(
+        explainWithPlace(problem, feature) || (problem.claim ? "" : feature.output.trimEnd()),
+        1500,
+      );
       // On one line, so that nothing in it can end the block or the list.
       const block = `    <pre>${escapeMarkup(detail).replaceAll("\n", "&#10;")}</pre>`;
       return [`  - not ok: ${inline(problem.text)}`, ...(detail ? [block] : [])];

@@ -72,10 +72,7 @@ export function problemsOf(feature: FeatureResult): Problem[] {
 /** A problem's detail, then the commands that led to it. */
 export function explain({ detail, claim }: Problem, { commands }: FeatureResult): string {
   const ran = (claim?.commands ?? []).slice(-3).flatMap((index) => commands[index] ?? []);
-  return [
-    detail,
-    ...ran.flatMap(({ command, ending, output }) => [`$ ${command}  (${ending})`, output.trimEnd()]),
-  ]
+  return [detail, ...ran.flatMap(({ command, ending, output }) => [`$ ${command}  (${ending})`, output.trimEnd()])]
     .filter(Boolean)
     .join("\n");
 }

@@ -26,7 +26,12 @@ function featurePoint(feature: FeatureResult, number: number): string[] {
     ...feature.claims.map((claim) => ({ ...claim, claim })),
     ...faults.map((fault) => ({ ...fault, ok: false, rows: [] })),
   ].flatMap((point, at, all) => [
-    ...pointLines(point.ok, at + 1, point.text, point.ok ? {} : { rows: point.rows, detail: explain(point, feature), at: point.claim?.at }),
+    ...pointLines(
+      point.ok,
+      at + 1,
+      point.text,
+      point.ok ? {} : { rows: point.rows, detail: explain(point, feature), at: point.claim?.at },
+    ),
     ...(at === all.length - 1 ? [`1..${all.length}`] : []),
   ]);
   const remarks = [...(feature.reused ? [`reused from ${feature.reused}`] : []), ...scriptRemarksOf(feature)];

@@ -16,7 +16,9 @@ const SMALL = { files: 300, bytes: 20 * 1024 * 1024 };
 export async function makeWritableCopy(root: string, folder: string): Promise<string> {
   const top = repositoryAbove(root)?.top;
   const copyOf = (path: string): string => join(folder, basename(top ?? root) || "root", relative(top ?? root, path));
-  const [ignored] = top ? await Promise.all([ignoredEntries(root), borrowHistory(top, copyOf(top))]) : [["node_modules"]];
+  const [ignored] = top
+    ? await Promise.all([ignoredEntries(root), borrowHistory(top, copyOf(top))])
+    : [["node_modules"]];
   const linked = new Set(ignored.map((path) => join(root, path)).filter((path) => existsSync(path) && isLarge(path)));
   // The temp folder may lie in the checkout.
   const isLinked = (path: string): boolean => linked.has(path) || (path !== root && isWithin(path, folder));
