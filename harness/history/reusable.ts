@@ -28,6 +28,7 @@ export function whyResultNotEnough(
 ): string | undefined {
   const { outcome, inputs, failedBefore, attempts } = result;
   if (!inputs) return "the evidence of its last run does not tell what it used";
+  if (result.measured) return "its last run was measured";
   if (changes.length > 0) return describeChanges(changes);
   if (failedBefore) return `it is flaky, having failed on the same inputs in ${failedBefore}`;
   if (outcome !== "passed" && !(outcome === "failed" && knownDefects.has(result)))

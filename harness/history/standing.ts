@@ -118,8 +118,10 @@ export function failureBehind(pass: FeatureResult, earlier: readonly Known[]): s
 }
 
 /** A flag can be all that made one fail and the other pass. */
-function ranAlike({ inputs: one }: FeatureResult, { inputs: other }: FeatureResult): boolean {
-  return one?.timeoutSec === other?.timeoutSec && one?.confined === other?.confined;
+function ranAlike(one: FeatureResult, other: FeatureResult): boolean {
+  const flagsOf = ({ inputs, measured }: FeatureResult): string =>
+    [inputs?.timeoutSec, inputs?.confined, measured].join();
+  return flagsOf(one) === flagsOf(other);
 }
 
 /** A run knows of the failures before it began. One that ended while it went on is found here. */

@@ -43,7 +43,8 @@ export function computeVerdict(input: VerdictInput): Verdict {
     if (row.status === "broken" && real.length > 0 && real.every((mention) => earns(mention, row)))
       verdict.mended.push(row.id);
     const takers = row.status === "proven" ? [] : provers(row, mentions, input.proof);
-    if (!mentions.some(isFlaky) && takers.some((feature) => sawRow(feature, row))) verdict.recordable.push(row.id);
+    if (!mentions.some(isFlaky) && takers.some((feature) => !feature.measured && sawRow(feature, row)))
+      verdict.recordable.push(row.id);
   }
   for (const source of input.holes?.withoutRow ?? []) verdict.rows.push(standInRow(source));
   return { ...verdict, counts: countRows(verdict.rows) };

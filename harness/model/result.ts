@@ -1,4 +1,5 @@
 import type { Grade } from "./config.ts";
+import type { Coverage } from "./coverage.ts";
 import type { Inputs, Machine } from "./inputs.ts";
 import type { LostAssertion } from "./lost.ts";
 import type { Doubt } from "./script-state.ts";
@@ -83,6 +84,8 @@ export interface FeatureResult {
   changedUnder?: string[];
   /** Its check's source marks a claim `[known]`, which it may not have come to. */
   marksKnown?: true;
+  /** It ran under `--coverage`, which changes how bash runs a script. So it is never recorded or reused. */
+  measured?: true;
   /** Under `--repeat`. */
   attempts?: { passed: number; of: number };
   session?: SessionRecord;
@@ -127,6 +130,8 @@ export interface RunResult {
   missedGates: string[];
   /** Failed features that `--allow-broken` leaves out of the exit status. */
   excused: string[];
+  /** Under `--coverage`. */
+  coverage?: Coverage;
 }
 
 /** Flaky features and faults of the environment count as failed. */

@@ -53,6 +53,7 @@ export function whyNotTaken({ result, run, changes }: Candidate, standing: Stand
   const trouble = troubleOf(result)?.split("\n")[0];
   if (result.outcome !== "passed") return `it did not pass: ${result.outcome}${trouble ? ` (${trouble})` : ""}`;
   if (result.grade === "rehearsal") return "it was a rehearsal, and a scripted model proves nothing";
+  if (result.measured) return "it was measured, which changes how bash runs a script; run it without --coverage";
   const what = changes.every(isOfMachine) ? "the environment" : "the code";
   if (changes.length > 0) return `${what} has changed since that run (${describeChanges(changes)}); run it again`;
   if (now && now.result.grade === result.grade && ["failed", "flaky"].includes(now.result.outcome))

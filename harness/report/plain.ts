@@ -5,6 +5,7 @@ import { markedText } from "../model/known.ts";
 import { type FeatureResult, isFailure, type RunResult, tally } from "../model/result.ts";
 import type { Counts } from "../model/verdict.ts";
 import { oneLine, someOf } from "../model/words.ts";
+import { coverageLines } from "./coverage.ts";
 import { heldThoughKnown, scriptRemarks } from "./summary.ts";
 
 const MOST_WARNINGS_SHOWN = 8;
@@ -74,6 +75,7 @@ export function closingLines(result: RunResult, evidenceDir: string): string[] {
     ...heldThoughKnown(result.features).map((claim) => `# marked [known], and it held: ${claim}`),
     ...remark("could now be recorded with `verify record`", isFinished ? recordable : []),
     ...result.missedGates.map(gateLine),
+    ...(result.coverage ? coverageLines(result.coverage) : []),
     ...countLines(result),
     `# evidence: ${evidenceDir}`,
   ].map(oneLine);

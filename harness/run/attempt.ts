@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { quote } from "shlex";
+import type { Measurement } from "../coverage/measurement.ts";
 import type { RunFolder } from "../evidence/folder.ts";
 import { keepFiles, TRANSCRIPT_FILE } from "../evidence/keep.ts";
 import { redactResult } from "../evidence/redact-result.ts";
@@ -45,6 +46,8 @@ export interface RunContext {
   rowIds: ReadonlySet<string>;
   commit: string | undefined;
   observer: Observer;
+  /** Under `--coverage`. */
+  measurement?: Measurement;
   /** The doctor saw the hook work. */
   canObserve: boolean;
   /** Given where the result is to be stored for reuse. */
@@ -125,6 +128,7 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
   const { prepared } = context;
   const sandbox = makeSandbox(prepared, context.lane);
   installHook(sandbox.paths);
+  const measured = context.measurement?.listen(feature.name, sandbox.paths);
   const warn = (text: string): void => log.add({ type: "warning", text });
   const early = new AbortController();
   const stop = (): void => early.abort();
@@ -169,6 +173,7 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
   }
   // A check may remove its own home, but has no business with these.
   const gone = [prepared.temp.dir, sandbox.paths.dir, prepared.suite.checkout].find((dir) => !existsSync(dir));
+  if (gone) measured?.(undefined);
   if (gone) return { ending: { kind: "environment", reason: `${gone} vanished while the check ran` } };
   const thrown = attempt.ending.kind === "faulted" ? attempt.ending.reason : "";
   if (context.lane) refusedWrites(`${log.transcript()}\n ${thrown}`).forEach(warn);
@@ -183,6 +188,7 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
     commands: prepared.commands,
     isShim: (path) => isShim(prepared, path),
   });
+  measured?.(usage);
   const nested = join(sandbox.paths.keep, feature.keepFolder ?? "");
   const kept = await keepFiles(existsSync(nested) ? nested : sandbox.paths.keep, context.evidence, folder, warn);
   try {

@@ -4,6 +4,7 @@ import { endRun } from "../history/summary.ts";
 import { type Gates, knownDefects, missedGates } from "../ledger/gates.ts";
 import { isFailure, type RunResult } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
+import { LCOV_FILE, renderLcov } from "../report/coverage.ts";
 import { renderRun } from "../report/html/run.ts";
 import { closingLines } from "../report/plain.ts";
 import type { RunView } from "../report/view.ts";
@@ -40,6 +41,7 @@ export function finishRun(
   evidence.writeRedacted("run.log", `${[...log, ...closing].join("\n")}\n`);
   evidence.writeRedacted(RESULT_FILE, `${JSON.stringify(result, null, 1)}\n`);
   evidence.writeRedacted(PAGE_FILE, renderRun(result));
+  if (result.coverage) evidence.writeRedacted(LCOV_FILE, renderLcov(result.coverage, result.checkout.root));
   endRun(evidence, suite, features);
   view.end(result, closing);
   return { dir: evidence.dir, result, failures: features.filter(isFailure).length - excused.length };

@@ -6,6 +6,7 @@ import { listEntries } from "../evidence/seal.ts";
 import { SURVEY_FILE } from "../evidence/survey.ts";
 import { beginRun } from "../history/summary.ts";
 import { describeHoles, readSoundLedger } from "../ledger/ledger.ts";
+import { joinCoverage } from "../model/coverage.ts";
 import { Refusal } from "../model/refusal.ts";
 import type { RunResult } from "../model/result.ts";
 import { someOf } from "../model/words.ts";
@@ -75,6 +76,7 @@ export async function merge(request: MergeRequest): Promise<FinishedRun> {
     features,
     notRun,
     changedByRun: all((result) => result.changedByRun),
+    coverage: first.coverage && joinCoverage(shards.flatMap(({ result }) => result.coverage ?? [])),
     outputs,
     warnings: [
       ...all((result) => result.warnings),

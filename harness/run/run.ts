@@ -41,6 +41,7 @@ export interface RunRequest extends Judging {
   failFast?: boolean;
   keepHomes?: boolean;
   verbose?: boolean;
+  coverage?: boolean;
   sessions: SessionOptions;
   /** Lines to print before the first feature. */
   notes: string[];
@@ -100,6 +101,9 @@ async function runIn(temp: TempRoot, request: RunRequest): Promise<FinishedRun> 
   const isExcused = (result: FeatureResult): boolean =>
     Boolean(request.allowBroken) && knownDefects([result], ledger.rows).length > 0;
   const jobs = request.jobs ?? DEFAULT_JOBS;
+  const measurement = request.coverage
+    ? new (await import("../coverage/measurement.ts")).Measurement(suite, present.survey)
+    : undefined;
   const driven = await runFeatures(jobs > 1 && due.length > jobs ? longestFirst(standing, due) : due, {
     ...request,
     prepared,
@@ -108,6 +112,7 @@ async function runIn(temp: TempRoot, request: RunRequest): Promise<FinishedRun> 
     commit: before.commit,
     observer: new Observer(suite, present.survey),
     canObserve: examination.canObserve,
+    measurement,
     inputsOf: recorder.inputsOf,
     announce,
     showLive: request.verbose ? view.line : undefined,
@@ -117,10 +122,9 @@ async function runIn(temp: TempRoot, request: RunRequest): Promise<FinishedRun> 
   });
 
   const { changedByRun, results: marked } = recorder.afterRun((await readCheckout(suite, outputs)).files, driven);
-  const fresh = marked.map((result) => ({
-    ...result,
-    failedBefore: failureBehind(result, standing.results.get(result.name) ?? []),
-  }));
+  const fresh = marked
+    .map((result): FeatureResult => (measurement ? { ...result, measured: true } : result))
+    .map((result) => ({ ...result, failedBefore: failureBehind(result, standing.results.get(result.name) ?? []) }));
   const results = [...taken, ...fresh].sort((a, b) => (a.name < b.name ? -1 : 1));
   const ended = new Set(results.map(({ name }) => name));
   // An interrupted run proves nothing, whatever had passed by then.
@@ -138,6 +142,7 @@ async function runIn(temp: TempRoot, request: RunRequest): Promise<FinishedRun> 
     notRun: features.map(({ name }) => name).filter((name) => !ended.has(name)),
     shard: request.shard,
     changedByRun,
+    coverage: measurement?.coverage(redactor, changedByRun),
     outputs,
     warnings: runWarnings(changedByRun, results).map(redactor.text),
   });

@@ -49,6 +49,7 @@ function asShard(run: NamedRun): Shard {
 function differenceOf(one: Shard, other: Shard): string | undefined {
   const [a, b] = [one.result.checkout, other.result.checkout];
   if (one.of !== other.of) return "split the run into different numbers of shards";
+  if (Boolean(one.result.coverage) !== Boolean(other.result.coverage)) return "differ in --coverage";
   if (a.commit !== b.commit) return `drove different code: commits ${a.commit ?? "(none)"} and ${b.commit ?? "(none)"}`;
   if (one.result.suite.fingerprint !== other.result.suite.fingerprint)
     return "ran different code: their suites' checks or configs differ";

@@ -34,11 +34,14 @@
     builtin printf '%s\0' "$#" "$BASH_EXECUTION_STRING" ${1+"$@"} "$_" >>"${BASH_SOURCE[0]%/*}/observed-inline.$$" || : "$_"
     _verify_note() { unset -f _verify_note; }
     _verify_note "$_"
+    # Under --coverage, coverage/cover.sh stands before this file and has set $_verify_then.
+    [[ -z ${_verify_then-} ]] || _verify_cover_start "$_"
   elif [[ $BASH_VERSION != [34].* && $BASH_VERSION != 5.[01].* ]]; then
     _verify_note "$0" ${1+"$@"} "$_"
+    [[ -z ${_verify_then-} ]] || _verify_cover_start "$_"
   else
     # Before 5.2, `$0` is the script only from its first command on. A script that has none still ends.
     _verify_last=$_
-    trap '{ [[ -z ${_verify_last+set} ]] || { trap - DEBUG EXIT; _verify_note "$0" ${1+"$@"} "$_verify_last"; }; } 2>/dev/null' EXIT DEBUG
+    trap '{ [[ -z ${_verify_last+set} ]] || { trap - DEBUG EXIT; _verify_note "$0" ${1+"$@"} "$_verify_last"'"${_verify_then-}"'; }; } 2>/dev/null' EXIT DEBUG
   fi
 } 2>/dev/null

@@ -41,6 +41,8 @@ export interface AttemptNotes {
 export interface CheckUsage extends Pick<FeatureResult, "ran" | "started">, Pick<Inputs, "globs" | "names"> {
   /** Undefined for a name that is no entry point. */
   stateOf(entryPoint: string): ScriptState | undefined;
+  /** Why a script, by its path in the checkout, may have run in a shell that does not read the hook. */
+  hiddenFrom(path: string): Doubt | undefined;
   /** Other features' files that it named, and the files that it used from beside the checkout. From the checkout. */
   borrowed: string[];
   /** What can start a script out of sight. */
@@ -73,8 +75,14 @@ export class Observer {
   usageOf(notes: AttemptNotes): CheckUsage {
     const { sighting } = notes;
     if (!sighting || missesOwnStart(sighting, notes.feature)) {
-      const state: ScriptState = { state: "not observed", cause: "no hook" };
-      return { stateOf: (name) => (this.#names.has(name) ? state : undefined), globs: [], names: [], borrowed: [] };
+      const state = { state: "not observed", cause: "no hook" } as const;
+      return {
+        stateOf: (name) => (this.#names.has(name) ? state : undefined),
+        hiddenFrom: () => state,
+        globs: [],
+        names: [],
+        borrowed: [],
+      };
     }
     const observed = this.#observe(notes, sighting);
     const files = this.#filesUsed(observed, notes);
@@ -82,6 +90,10 @@ export class Observer {
       this.#names.has(name) ? entryPointState(name, this.#entryPoints.get(name), observed) : undefined;
     return {
       stateOf,
+      hiddenFrom: (path) => {
+        const doubt = observed.reach.doubts.get(join(this.suite.checkout, path));
+        return doubt && doubt.cause !== "sourced" ? doubt : observed.doubtOfAll;
+      },
       started: [...this.#names].filter((name) => stateOf(name)?.state === "ran"),
       hider: (observed.reach.hidesAll ?? observed.reach.hider)?.label,
       ...files,

@@ -54,7 +54,7 @@ function isWatched(root: string, path: string, hash: string): boolean {
   return start !== undefined && (PLAIN_BASH.test(start) || (!isExecutable(hash) && !start.startsWith("#!")));
 }
 
-function startOf(file: string): string | undefined {
+export function startOf(file: string): string | undefined {
   try {
     const fd = openSync(file, "r");
     const start = head.toString("latin1", 0, readSync(fd, head));

@@ -20,6 +20,7 @@ interface Options extends DriveOptions, DeliveryOptions {
   failFast?: boolean;
   keep?: boolean;
   verbose?: boolean;
+  coverage?: boolean;
   failed?: boolean;
   changed?: string | true;
   reuse?: boolean;
@@ -40,6 +41,7 @@ With --reuse, a pass or a known defect whose inputs are unchanged is taken over:
         .option("--fail-fast", "start no feature after one has failed")
         .option("--keep", "leave the homes, and print a command that opens a shell in each")
         .option("--verbose", "show each check's commands and their output as they come")
+        .option("--coverage", "count which commands of the product's bash run; such a run is never recorded or reused")
         .option("--failed", "run only what stands as failed")
         .option("--changed [ref]", "run only what a change since REF can affect")
         .option("--reuse", "run only what has no current result, and take the rest over with its evidence")
@@ -54,6 +56,10 @@ With --reuse, a pass or a known defect whose inputs are unchanged is taken over:
     const named = selectFeatures(suite, names);
     if (options.shard && options.failed)
       throw new Refusal("--failed differs from one machine to the next, so it cannot be sharded; name the features");
+    if (options.coverage && (options.reuse || options.watch))
+      throw new Refusal(
+        `--coverage cannot count what ${options.watch ? "--watch" : "--reuse"} takes over; leave one of them out`,
+      );
     const delivery = prepareDelivery(suite, options);
     if (options.watch) return (await import("../watch.ts")).watch(suite, options, delivery.outputs);
     const gates = await readGates(options);

@@ -2,6 +2,7 @@ import type { RunResult } from "../../model/result.ts";
 import { type Status, splitSource } from "../../model/row.ts";
 import { describeDoubt } from "../../model/script-state.ts";
 import type { RowVerdict } from "../../model/verdict.ts";
+import { sharesByEntryPoint } from "./coverage.ts";
 import { badge, type Content, type Html, html, shortList, type Tone } from "./markup.ts";
 
 /** A row's colour: how it counts, with the stale and the merely exercised told apart. */
@@ -87,7 +88,8 @@ function squares(rows: readonly RowVerdict[]): Html {
 }
 
 /** Every row is in the page. Those past the first screenfuls are hidden, which spares the browser their layout. */
-export function ledgerTable({ verdict: { rows }, features }: RunResult): Html {
+export function ledgerTable({ verdict: { rows }, features, coverage }: RunResult): Html {
+  const shares = sharesByEntryPoint(coverage);
   const claimsOf = new Map(features.map(({ name, claims }) => [name, claims]));
   const claimLink = ({ feature, index }: RowVerdict["claims"][number]): Content => {
     const claim = claimsOf.get(feature)?.[index];
@@ -101,7 +103,7 @@ export function ledgerTable({ verdict: { rows }, features }: RunResult): Html {
       const claims = row.claims.toSorted((a, b) => isHeld(a) - isHeld(b));
       return html`<tr id="row-${row.id}" data-counts="${row.counts}" data-shade="${shadeOf(row)}" data-source="${kindOf(row)}"${at >= ROWS_A_PAGE && html` hidden`}><td>${badge(TONES[row.counts], row.counts.replace("-", " "))}${
         row.stale && html` <small>stale</small>`
-      }${row.exercised && html` <small>exercised by a ${row.exercised}</small>`} <td><b class="id">${row.id}</b> ${row.behavior} <small>${row.source}</small> <td>${row.why}${row.unobserved && html` <small>Its script was not observed: ${describeDoubt(row.unobserved)}.</small>`} ${
+      }${row.exercised && html` <small>exercised by a ${row.exercised}</small>`} <td><b class="id">${row.id}</b> ${row.behavior} <small>${row.source}</small>${shares.get(row.source)} <td>${row.why}${row.unobserved && html` <small>Its script was not observed: ${describeDoubt(row.unobserved)}.</small>`} ${
         claims.length > 0 && shortList(claims, 8, claimLink)
       }\n`;
     });

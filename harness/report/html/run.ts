@@ -3,6 +3,7 @@ import { isFailure, type RunResult } from "../../model/result.ts";
 import type { RowVerdict } from "../../model/verdict.ts";
 import { countLines } from "../plain.ts";
 import { describeCommit, duration, failuresFirst, headline, heldThoughKnown, problemsOf } from "../summary.ts";
+import { coverageSection } from "./coverage.ts";
 import { featureDetails } from "./feature.ts";
 import { ledgerPicture, ledgerTable, shareBar } from "./ledger.ts";
 import { type Content, type Html, html, rowLink, shortList, type Tone } from "./markup.ts";
@@ -25,7 +26,7 @@ export function renderRun(result: RunResult): string {
 <p class="fraction"><b>${verdict.counts.proven}</b> of ${verdict.counts.total} behaviors proven <span class="dim"><b>${verdict.counts.exercised}</b> exercised</span></p>
 ${shareBar(verdict.rows)}
 <p class="lines"><b>${verification}</b>${fractions.map((line) => html`\n<span>${line}</span>`)}</p>
-<nav aria-label="Sections"><a href="#picture">Ledger</a> <a href="#features">Features</a> <a href="#behaviors">Behaviors</a> <a href="#about">This run</a></nav>
+<nav aria-label="Sections"><a href="#picture">Ledger</a> <a href="#features">Features</a> <a href="#behaviors">Behaviors</a> ${result.coverage && html`<a href="#coverage">Coverage</a> `}<a href="#about">This run</a></nav>
 </header>
 <main>
 <div class="cards">${glance(result)}</div>
@@ -34,6 +35,7 @@ ${shareBar(verdict.rows)}
 ${failuresFirst(features).map((feature) => featureDetails(feature, { isExcused: result.excused.includes(feature.name) }))}
 </section>
 <section id="behaviors"><h2>Behaviors <small>${verdict.rows.length}</small></h2>${ledgerTable(result)}</section>
+${result.coverage && coverageSection(result.coverage)}
 <section id="about"><h2>This run</h2>${about(result)}</section>
 </main>`,
   );

@@ -32,6 +32,10 @@ dt { color: var(--dim) }
 .good { --tone: var(--good); --sign: "✓" } .bad { --tone: var(--bad); --sign: "✗" }
 .mixed { --tone: var(--mixed); --sign: "–" } .plain { --tone: var(--dim); --sign: "○" }
 
+.script { margin: .3rem 0; padding: .3rem .8rem } #coverage p.panel { padding: .4rem .8rem }
+.listing { display: flex; overflow: auto; max-height: 80vh; background: var(--inset); border-radius: 6px }
+.listing pre { flex: none; max-height: none; margin: 0; overflow: visible; white-space: pre; height: max-content } .listing pre.dim { text-align: right; user-select: none }
+mark { color: inherit; background: color-mix(in srgb, #e5484d 28%, transparent) } mark.unsure { background: none; text-decoration: underline dotted }
 header, .panel, .card { background: var(--panel); border: 1px solid var(--line); border-radius: 10px }
 header { padding: 1.1rem 1.4rem; border-top: 5px solid var(--tone); position: relative }
 nav { position: absolute; top: 1.1rem; right: 1.4rem; display: flex; gap: 1rem; font-size: .9rem }
