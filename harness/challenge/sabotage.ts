@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { endRun } from "../history/summary.ts";
 import { DEFAULT_JOBS } from "../model/host.ts";
-import { Refusal } from "../model/refusal.ts";
+import { builtCopy } from "./built-copy.ts";
 import { type Claim, type FeatureResult, isFailure } from "../model/result.ts";
 import { type Row, splitSource } from "../model/row.ts";
 import type { Feature, Suite } from "../model/suite.ts";
@@ -67,16 +67,6 @@ export function sabotage(challenge: Challenge): Promise<{ findings: TrialResult[
     endRun(copies.evidence, challenge.suite, []);
     return { findings, dir: copies.evidence.dir };
   });
-}
-
-async function builtCopy(copies: Copies): Promise<Suite> {
-  const copy = await copies.copy();
-  copies.ignored.lendTo(copy.top);
-  const built = await copies.build(copy);
-  if (built.ok) return copy.suite;
-  throw new Refusal(
-    `the build failed in a private copy (${built.ending}), so nothing was driven\n${excerpt(built.output, 4000).trimEnd()}`,
-  );
 }
 
 function claimedRows({ ledger, onlyRows }: Challenge, control: FeatureResult): Row[] {

@@ -50,6 +50,11 @@ export class Measurement {
     return "commands" in script ? matcherFor(script.commands) : undefined;
   });
 
+  /** Its name after `bin:`. */
+  entryPointAt(path: string): string | undefined {
+    return this.#entryPoints.get(path);
+  }
+
   featuresThatRan(command: ScriptCommand): string[] {
     return [...(this.#ran.get(command) ?? [])];
   }

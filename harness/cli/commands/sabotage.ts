@@ -2,17 +2,29 @@ import { sabotage } from "../../challenge/sabotage.ts";
 import { Refusal, unknownName } from "../../model/refusal.ts";
 import { splitNames } from "../../model/words.ts";
 import { readChallenge } from "../challenge.ts";
-import { defineCommand } from "../command.ts";
+import { mergeBase } from "../../git/history.ts";
+import { whyNoConfinement } from "../../sandbox/confine.ts";
+import { defineCommand, seconds, type Where } from "../command.ts";
 import { interruptStatus } from "../interrupt.ts";
-import { printJson } from "../output.ts";
+import { complain, printJson } from "../output.ts";
 import { type DriveOptions, declareDriving } from "../run-options.ts";
 
-export default defineCommand<DriveOptions & { json?: boolean; rows?: string }>({
+interface Options extends DriveOptions {
+  json?: boolean;
+  rows?: string;
+  changed?: string;
+  budget?: number;
+}
+
+const BUDGET_SEC = 600;
+
+export default defineCommand<Options>({
   about: `After a control run in a private copy, disables each script whose row a feature claims, one at a time and in two ways:
 it does nothing and exits 0, and it crashes. A claim that names the row must go red. With --rehearse it also takes hooks
-away and plays each breaks-<row> script. A real session runs only when it is named, and then loses each instruction that it claims.`,
+away and plays each breaks-<row> script. A real session runs only when it is named, and then loses each instruction that it claims.
+With --changed it does none of that. It puts a small fault into each changed bash command that a check runs, and lists the survivors.`,
   exits: {
-    0: "every disabled script was caught",
+    0: "every disabled script was caught; with --changed, whatever survived",
     1: "one was missed",
     2: "no script could be tried, or bad usage",
     "130, 143": "interrupted by INT or TERM",
@@ -20,8 +32,12 @@ away and plays each breaks-<row> script. A real session runs only when it is nam
   declare: (command) =>
     declareDriving(command.argument("[feature...]", "the features to test (default: all)"))
       .option("--rows <ids>", "try only these rows, with spaces between them")
+      .option("--changed <ref>", "mutate the commands that changed since REF, in place of disabling scripts")
+      .option("--budget <seconds>", `with --changed, start no mutant after this long (default: ${BUDGET_SEC})`, seconds)
       .option("--json", "print the findings as JSON"),
   async act(names, options) {
+    if (options.changed !== undefined) return mutate(names, options.changed, options);
+    if (options.budget !== undefined) throw new Refusal("--budget bounds the mutants of --changed REF; give that too");
     const challenge = await readChallenge(names, options);
     const ids = challenge.ledger.rows.map(({ id }) => id);
     const onlyRows = options.rows === undefined ? undefined : splitNames(options.rows);
@@ -39,3 +55,16 @@ away and plays each breaks-<row> script. A real session runs only when it is nam
     return findings.some(({ word }) => word === "missed") ? 1 : 0;
   },
 });
+
+async function mutate(names: string[], ref: string, options: Options & Where): Promise<number> {
+  if (options.rows !== undefined) throw new Refusal("--rows chooses scripts to disable, and --changed disables none; name features");
+  // A mutant is code that nobody has read, such as an `rm` without its guard.
+  const unconfined = options.confine === undefined ? await whyNoConfinement() : undefined;
+  const challenge = await readChallenge(names, { ...options, confine: options.confine ?? (unconfined ? undefined : true) });
+  const commit = await mergeBase(challenge.suite.checkout, ref);
+  if (unconfined) complain(`the mutants run unconfined: ${unconfined}`);
+  const { mutateChange } = await import("../../challenge/mutants.ts");
+  const { mutants, dir } = await mutateChange(challenge, commit, options.budget ?? BUDGET_SEC);
+  if (options.json) printJson({ mutants, evidence: dir });
+  return interruptStatus() ?? 0;
+}
