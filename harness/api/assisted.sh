@@ -76,3 +76,25 @@ _verify_on_terminal() {
     "$_verify_dir/$_verify_file.after" "$((${#_verify_dialogue[@]} / 2))" ${_verify_dialogue[@]+"${_verify_dialogue[@]}"} "$@"
   _verify_hand_over "$_verify_file.after"
 }
+
+# _verify_snapshot snapshot NAME [FILE]
+_verify_snapshot() {
+  local _verify_file _verify_source=${3-} _verify_ended='' _verify_waiting='' _verify_result=0
+  if [[ $# -lt 2 || $# -gt 3 || ($# == 3 && -z $3) ]]; then
+    _verify_blind=1
+    _verify_miss "snapshot NAME [FILE]" "$*"
+    return
+  fi
+  _verify_name
+  if [[ $# == 2 ]]; then
+    _verify_ran_here || return
+    _verify_source=$_verify_dir/$_verify_file.text _verify_ended=$status
+    builtin printf %s "$output" >|"$_verify_source"
+  fi
+  [[ $SECONDS -gt ${_verify_deadline--1} ]] || _verify_waiting=1
+  "$VERIFY_NODE" "$_verify_assistant" snapshot "$_verify_dir/$_verify_file" "$2" "$_verify_source" "$_verify_ended" \
+    "$_verify_waiting" </dev/null || _verify_result=$?
+  _verify_hand_over "$_verify_file"
+  [[ $_verify_result -le 1 ]] || _verify_blind=1
+  [[ $_verify_result == 0 ]]
+}

@@ -7,6 +7,8 @@ import { excerpt } from "../model/words.ts";
 import { type CallSite, callSiteOf } from "./call-site.ts";
 import { describeRan, type Ran } from "./commands.ts";
 import {
+  describeSeen,
+  diffOf,
   holdsPattern,
   isEqual,
   isFound,
@@ -21,6 +23,7 @@ import {
   type Seen,
   show,
 } from "./conditions.ts";
+import { compareWithSnapshot, requireSnapshotName } from "./snapshot.ts";
 import { AssertionLost, CheckStopped } from "./stops.ts";
 
 export type { Pattern };
@@ -43,6 +46,8 @@ export interface Subject {
   /** The subject is there and has none of the patterns. A missing file does not lack anything. */
   lacks(...patterns: Pattern[]): Subject & Assertion;
   equals(expected: unknown): Subject & Assertion;
+  /** The subject is what the suite has stored under this name. `verify run --update` stores it. */
+  matchesSnapshot(name: string): Subject & Assertion;
   /** The file is there; or the value is not undefined, null or false. */
   exists(): Subject & Assertion;
   /** The file is not there; or the value is undefined, null or false. */
@@ -59,6 +64,8 @@ export interface Assertion extends ClaimBuilder, PromiseLike<boolean> {
 
 export interface ClaimContext {
   home: string;
+  /** The folder that holds the home. */
+  dir: string;
   emit(event: CheckEvent): void;
   /** For each claim not yet judged, what settles it when the check ends. */
   open: Set<() => Promise<unknown>>;
@@ -90,6 +97,7 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
 
   const report = (miss: Miss | undefined): boolean => {
     context.open.delete(settle);
+    if (miss?.event) context.emit(miss.event);
     const detail = miss && `expected: ${miss.expected}\nfound: ${excerpt(miss.found, LIMITS.excerptCharacters)}`;
     const namesRows = rows.length > 0;
     const named = [...(namesRows ? rows : context.proves)];
@@ -122,18 +130,21 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
     unasserted = true;
     return chain;
   };
-  const expect = (wish: string, needsContent: boolean, test: (seen: Seen) => boolean): typeof chain => {
+  /** A test that misses may word that itself. */
+  const expect = (wish: string, needsContent: boolean, test: (seen: Seen) => boolean | Miss): typeof chain => {
     if (!subject)
       throw new AssertionLost(`the claim "${text}" has no subject ${wish}`, "put .file(...) or .value(...) first");
     const { label, look, isPath } = subject;
-    if (isPath && /^to (exist|lack)/.test(wish))
+    if (isPath && /^to (exist|lack|match)/.test(wish))
       throw new AssertionLost(
         `the claim "${text}" looks at a path, and not at its file`,
         "write .file(...) in place of .value(...)",
       );
     return add(async () => {
       const seen = await look(needsContent);
-      return test(seen)
+      const held = test(seen);
+      if (typeof held === "object") return held;
+      return held
         ? undefined
         : { expected: `${label} ${wish}`, found: describeSeen(seen, wish.startsWith("to equal")) };
     });
@@ -179,7 +190,21 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
     contains: (...patterns) => expectEach(patterns, "to contain", true),
     lacks: (...patterns) => expectEach(patterns, "to lack", false),
     equals: (expected) =>
-      expect(`to equal ${show(expected)}`, true, (seen) => seen.present && isEqual(seen.value, expected)),
+      expect(`to equal ${show(expected)}`, true, (seen) => {
+        if (!seen.present || isEqual(seen.value, expected)) return seen.present;
+        const found = diffOf(expected, seen.value);
+        return found !== undefined && { expected: `the subject to equal what the claim gives`, found };
+      }),
+    matchesSnapshot(name) {
+      requireSnapshotName(name);
+      return expect(`to match the snapshot ${name}`, true, (seen) => {
+        if (!seen.present) return false;
+        const { event, miss, isUpdate } = compareWithSnapshot(context.dir, name, seen.value);
+        if (miss && (!isUpdate || timing?.until === "held")) return { ...miss, event };
+        context.emit(event);
+        return true;
+      });
+    },
     exists: () => expect("to exist", false, (seen) => seen.present && isFound(seen.value)),
     absent: () => expect("to be absent", false, (seen) => !seen.present || seen.value === false),
     within: (seconds) => timed("held", seconds),
@@ -197,7 +222,16 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
   return chain;
 }
 
-const MOST_ARGUMENTS = { file: 1, value: 2, equals: 1, exists: 0, absent: 0, within: 1, throughout: 1 } as const;
+const MOST_ARGUMENTS = {
+  file: 1,
+  value: 2,
+  equals: 1,
+  matchesSnapshot: 1,
+  exists: 0,
+  absent: 0,
+  within: 1,
+  throughout: 1,
+} as const;
 
 /** Checks are not type-checked, and `.exists("log")` would drop the very thing that was meant. */
 function refuseSurplus(chain: Subject & Assertion): void {
@@ -260,11 +294,4 @@ function hasNoReturn(given: object): boolean {
 function wholeOutput(ran: Ran): string {
   if (ran.truncated) throw new CheckStopped(`the output was truncated: ${describeRan(ran)}`);
   return ran.output;
-}
-
-/** With `isExact`, a short text is quoted, so that "1" is told from 1 and a last line break shows. */
-function describeSeen(seen: Seen, isExact: boolean): string {
-  if (!seen.present) return "nothing: it is absent";
-  const isProse = typeof seen.value === "string" && seen.value.trim() !== "" && !(isExact && seen.value.length < 200);
-  return typeof seen.value === "string" && isProse ? seen.value.trimEnd() : show(seen.value);
 }

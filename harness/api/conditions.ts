@@ -1,6 +1,8 @@
 import { lstatSync, readFileSync, statSync } from "node:fs";
 import { inspect, isDeepStrictEqual } from "node:util";
-import { crashIn } from "../assertions/crashes.ts";
+import { crashIn, isCrashStatus } from "../assertions/crashes.ts";
+import { isLong, shortDiff } from "../assertions/diff.ts";
+import type { CheckEvent } from "../model/check.ts";
 import { LIMITS, megabytes } from "../model/limits.ts";
 import { excerpt } from "../model/words.ts";
 import { describeRan, type Ran } from "./commands.ts";
@@ -14,6 +16,8 @@ export interface Miss {
   found: string;
   /** The condition could not have told right from wrong. */
   lost?: AssertionLost;
+  /** To be told only if this look is the last. */
+  event?: CheckEvent;
 }
 
 /** A stated refusal: its message, its status, or both. */
@@ -21,11 +25,6 @@ export type Refused = Pattern | { status: number; says?: Pattern } | { status?: 
 
 /** What a subject was when it was last looked at. */
 export type Seen = { present: true; value: unknown } | { present: false };
-
-/** Those of a timeout, "cannot run" and "not found", and what a shell makes of death by a signal. */
-function isCrashStatus(status: number): boolean {
-  return [124, 126, 127].includes(status) || (status > 128 && status <= 192);
-}
 
 export function matches(text: string, pattern: Pattern): boolean {
   return typeof pattern === "string" ? text.includes(pattern) : text.search(pattern) >= 0;
@@ -112,4 +111,18 @@ export function isFound(value: unknown): boolean {
 export function isEqual(value: unknown, expected: unknown): boolean {
   if (expected === undefined) throw new AssertionLost("equals(undefined) tells nothing", "use absent()");
   return isDeepStrictEqual(value, expected);
+}
+
+/** For two values that are unequal, and too long to compare by eye. */
+export function diffOf(expected: unknown, value: unknown): string | undefined {
+  const areTexts = typeof expected === "string" && typeof value === "string";
+  const [wanted, found] = areTexts ? [expected, value] : [show(expected), show(value)];
+  return wanted !== found && isLong(wanted) ? shortDiff(wanted, found) : undefined;
+}
+
+/** With `isExact`, a short text is quoted, so that "1" is told from 1 and a last line break shows. */
+export function describeSeen(seen: Seen, isExact: boolean): string {
+  if (!seen.present) return "nothing: it is absent";
+  const isProse = typeof seen.value === "string" && seen.value.trim() !== "" && !(isExact && seen.value.length < 200);
+  return typeof seen.value === "string" && isProse ? seen.value.trimEnd() : show(seen.value);
 }

@@ -129,7 +129,11 @@ export function makeCheck({ paths, commands, scripts, isVerbose, proves, claims,
         );
       lastPath = undefined;
       const { begin, lose } = claims;
-      return makeClaim({ home: paths.home, emit, open, proves, begin, lose, lastPath: () => lastPath }, text, rows);
+      return makeClaim(
+        { home: paths.home, dir: paths.dir, emit, open, proves, begin, lose, lastPath: () => lastPath },
+        text,
+        rows,
+      );
     },
     must,
     waitFor: (what, probe, seconds) => awaited(what, waitFor(what, probe, seconds)),

@@ -61,6 +61,9 @@ _verify_is_free() { ! builtin type -t "$1" >/dev/null; }
 # start_server COMMAND...: starts it on a free port, waits until it listens, and sets $port and $url.
 ! _verify_is_free start_server || builtin eval 'start_server() { _verify_call _verify_assisted _verify_start_server "$@"; }'
 
+# snapshot NAME [FILE]: the last `run`, or the file, is what the suite has stored under that name.
+! _verify_is_free snapshot || builtin eval 'snapshot() { _verify_call _verify_assisted _verify_condition snapshot "$@"; }'
+
 # shellcheck source=assisted.sh
 _verify_assisted() { builtin . "$_verify_library/assisted.sh" && "$@"; }
 

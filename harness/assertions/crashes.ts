@@ -38,3 +38,8 @@ function translated(locale: string): string[] {
   const lines = execFileSync(process.env.SHELL ?? "bash", ["-c", script], { env, encoding: "utf8", stdio: "pipe" });
   return lines.split("\n").flatMap((line) => line.split("%s").at(-1) || []);
 }
+
+/** Those of a timeout, "cannot run" and "not found", and what a shell makes of death by a signal. */
+export function isCrashStatus(status: number): boolean {
+  return [124, 126, 127].includes(status) || (status > 128 && status <= 192);
+}

@@ -44,7 +44,10 @@ export function loadOriginalSuite(root: string, checkout: string): Suite {
     checksDir: join(root, CHECKS),
     tracesDir: join(root, "tools/fm-drive/traces"),
   };
-  const { features, described, faults } = pairFeatures(folders, findChecks(folders, CHECK_KINDS).map(translateCheck));
+  const { features, described, faults } = pairFeatures(
+    folders,
+    findChecks(folders, CHECK_KINDS, checkout).map(translateCheck),
+  );
   const missing = [`${CHECKS}/lib.sh`, `${CHECKS}/coverage.tsv`, "README.md"].filter(
     (path) => !existsSync(join(root, path)),
   );

@@ -16,6 +16,8 @@ export type CheckEvent =
   | { type: "began"; command: string; output: string }
   /** A product's own tests have started, with that copy of the checkout. */
   | { type: "tests"; command: string; output: string; copy: string }
+  /** A text was held to the snapshot of that name. */
+  | { type: "snapshot"; name: string; text: string; differs: boolean }
   | { type: "skipped tests"; reason: string }
   /** A shell check's server listens. */
   | { type: "server"; command: string; output: string }

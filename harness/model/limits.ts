@@ -12,6 +12,7 @@ export const LIMITS = {
   receiptsBytes: 20 * MB,
   yamlBytes: MB / 8,
   markdownBytes: MB,
+  snapshotBytes: MB,
   /** For a parser whose time is not linear in the size. */
   parseSec: 1.5,
   globCharacters: 1000,

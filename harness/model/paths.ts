@@ -22,3 +22,8 @@ export function callerPath(): string[] {
   const entries = (process.env.PATH ?? "").split(delimiter).filter((entry) => isAbsolute(entry));
   return [...new Set([...entries, dirname(process.execPath)])];
 }
+
+/** The folder of a check's snapshots, which stands beside it. */
+export function snapshotsOf(check: string): string {
+  return check.replace(/(\.verify)?\.\w+$/, ".snapshots");
+}

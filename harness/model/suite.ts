@@ -1,5 +1,6 @@
 import type { Config, ConfigFile } from "./config.ts";
 import type { Finding } from "./finding.ts";
+import type { LostAssertion } from "./lost.ts";
 import type { Row } from "./row.ts";
 import type { SessionProfile } from "./session.ts";
 import type { Holes } from "./verdict.ts";
@@ -42,10 +43,26 @@ export interface LedgerTranslation {
 /** How the checks of one kind are found and read. */
 export interface CheckKind {
   name: string;
-  folder: "checksDir" | "tracesDir";
+  /** A file in `featuresDir` is looked at only when its feature has no other check. */
+  folder: "checksDir" | "tracesDir" | "featuresDir";
   /** What follows the feature's name in the name of its file. */
   ending: string;
-  readHeader(source: string): Header;
+  /** Undefined when the file is no check. */
+  readHeader(source: string, place: CheckPlace): Header | undefined;
+}
+
+export interface CheckPlace extends Pick<Suite, "checkout" | "configDir"> {
+  file: string;
+}
+
+/** A page of the product, or one section of it, whose blocks belong to a Markdown check. */
+export interface Examples {
+  /** In the user's own checkout, so that a private copy of another commit is held to today's page. */
+  file: string;
+  shown: string;
+  anchor: string | undefined;
+  /** The line of the feature file that names it. */
+  line: number;
 }
 
 /** What a check says about itself, read without running it. */
@@ -64,6 +81,11 @@ export interface Header {
   reuse?: boolean;
   /** Some of this is worked out when the check loads, so only the check can tell. */
   isComputed?: boolean;
+  examples?: Examples[];
+  /** Why the rest could not be read. */
+  fault?: LostAssertion;
+  /** Its source marks a claim `[known]`. */
+  marksKnown?: true;
 }
 
 export interface Feature extends Header {
@@ -71,8 +93,6 @@ export interface Feature extends Header {
   /** The name of its kind of check. */
   kind: string;
   file: string;
-  /** Its source marks a claim `[known]`. */
-  marksKnown?: true;
   /** What a row's ref calls it, where that is not its name. */
   ref?: string;
   /** The folder inside `VERIFY_KEEP` that it makes for its evidence, if it makes one. */

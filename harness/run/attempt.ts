@@ -33,10 +33,11 @@ import type { CheckOutcome } from "./kinds/kind.ts";
 import { kindOf } from "./kinds/table.ts";
 import { LiveView } from "./live.ts";
 import { judgeCheck, withLibrarysWord } from "./outcome.ts";
+import { Snapshots } from "./snapshots.ts";
 import type { WorkerPool } from "./worker-pool.ts";
 
 /** What every attempt on one tree shares. */
-export interface RunContext {
+export interface RunContext extends Pick<Job, "rewrite"> {
   prepared: PreparedCheckout;
   workers: WorkerPool;
   /** Given when checks are confined. */
@@ -147,16 +148,19 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
     timeoutSec: context.timeoutSec ?? feature.timeoutSec ?? prepared.suite.config.timeoutSec,
     givenTimeoutSec: context.timeoutSec,
     isVerbose: live !== undefined,
+    rewrite: context.rewrite,
     signal: early.signal,
     announce: context.announce,
     emit(event) {
       log.add(event);
       live?.hear(event);
+      snapshots.hear(event);
       // The check may make room again before it ends.
       if (event.type === "claim" && !event.ok) wasFull ||= isFull(sandbox.paths.dir);
       if (event.type === "claim" && context.stopAfter?.(event)) stop();
     },
   };
+  const snapshots = new Snapshots(job);
   for (const name of prepared.standIns) log.add({ type: "stand-in", name });
 
   let attempt = await kindOf(feature)
@@ -168,6 +172,7 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
   // A write that failed may have turned any claim either way.
   if (wasFull || isFull(sandbox.paths.dir))
     attempt = { ...attempt, ending: { kind: "environment", reason: `the disk of ${prepared.temp.dir} is full` } };
+  snapshots.close(attempt.ending, log.lost.length > 0 || log.faults.length > 0);
   for (const { pid, command, stopped } of await stopLeftovers({ ...sandbox.ownership, sessions: log.sessions })) {
     warn(`left running, and ${stopped ? "stopped" : "could not be stopped"}: ${command} (pid ${pid})`);
   }

@@ -4,6 +4,7 @@ import type { SessionOptions } from "../model/session.ts";
 import type { Feature } from "../model/suite.ts";
 import type { PreparedCheckout } from "../sandbox/prepare.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { Rewrite } from "./rewrites.ts";
 import type { WorkerPool } from "./worker-pool.ts";
 
 /** One attempt at one check. */
@@ -20,6 +21,8 @@ export interface Job {
   givenTimeoutSec?: number;
   /** Its commands are shown as they run. */
   isVerbose: boolean;
+  /** Given under `--update`. */
+  rewrite?(rewrite: Rewrite): void;
   signal: AbortSignal;
   emit(event: CheckEvent): void;
   /** Prints a line at once, ahead of the feature's own. */

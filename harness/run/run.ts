@@ -166,7 +166,7 @@ function runWarnings(changedByRun: readonly string[], results: readonly FeatureR
   return warnings;
 }
 
-async function build(suite: Suite, temp: TempRoot, signal: AbortSignal): Promise<string | undefined> {
+export async function build(suite: Suite, temp: TempRoot, signal: AbortSignal): Promise<string | undefined> {
   if (suite.config.build === undefined) return undefined;
   const built = await buildTree(suite.config.build, suite.checkout, temp, signal);
   if (built.ok) return built.output;

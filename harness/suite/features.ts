@@ -5,7 +5,7 @@ import { writesMark } from "../model/known.ts";
 import { LIMITS } from "../model/limits.ts";
 import { Refusal, unknownName } from "../model/refusal.ts";
 import { NAME } from "../model/row.ts";
-import type { CheckKind, Feature, Header, Suite } from "../model/suite.ts";
+import type { CheckKind, CheckPlace, Feature, Header, Suite } from "../model/suite.ts";
 import { readBytes } from "./text.ts";
 
 type Folders = Pick<Suite, "configDir" | "featuresDir" | "checksDir" | "tracesDir">;
@@ -23,28 +23,35 @@ const TAKEN_NAMES = [
 ];
 
 /** Every check in the suite's folders, under the name of its file. */
-export function findChecks(folders: Folders, kinds: readonly CheckKind[]): Feature[] {
-  return kinds.flatMap((kind) =>
-    namesIn(folders[kind.folder], kind.ending).map((name) => {
-      const file = join(folders[kind.folder], name + kind.ending);
-      const source = new TextDecoder().decode(readBytes(file, LIMITS.shellBytes));
-      return {
-        name,
-        kind: kind.name,
-        file,
-        ...headerOf(file, source, kind),
-        ...(writesMark(source) && { marksKnown: true }),
-      };
-    }),
-  );
+export function findChecks(folders: Folders, kinds: readonly CheckKind[], checkout: string): Feature[] {
+  const { configDir, featuresDir } = folders;
+  const read = (kind: CheckKind, name: string): Feature[] => {
+    const file = join(folders[kind.folder], name + kind.ending);
+    const source = new TextDecoder().decode(readBytes(file, LIMITS.shellBytes));
+    const header = headerOf({ file, checkout, configDir }, source, kind);
+    return header ? [{ name, kind: kind.name, file, ...header, ...(writesMark(source) && { marksKnown: true }) }] : [];
+  };
+  const checks = kinds
+    .filter(({ folder }) => folder !== "featuresDir")
+    .flatMap((kind) => namesIn(folders[kind.folder], kind.ending).flatMap((name) => read(kind, name)));
+  const taken = new Set(checks.map(({ name }) => name));
+  const alone = describedIn(featuresDir).filter((name) => !taken.has(name));
+  const own = kinds
+    .filter(({ folder }) => folder === "featuresDir")
+    .flatMap((kind) => alone.flatMap((name) => read(kind, name)));
+  return [...checks, ...own];
 }
 
-function headerOf(file: string, source: string, { readHeader }: CheckKind): Header {
-  // Setting a deadline takes longer than reading a short check can.
-  if (source.length <= LIMITS.lineCharacters * 2) return readHeader(source);
-  const header = withinDeadline(LIMITS.parseSec, () => readHeader(source));
+function headerOf(place: CheckPlace, source: string, { readHeader, folder }: CheckKind): Header | undefined {
+  // Setting a deadline takes longer than reading a short check can. The Markdown parser has its own.
+  if (source.length <= LIMITS.lineCharacters * 2 || folder === "featuresDir") return readHeader(source, place);
+  const header = withinDeadline(LIMITS.parseSec, () => readHeader(source, place));
   if (header) return header;
-  throw new Refusal(`cannot read ${file}: its header takes over the limit of ${LIMITS.parseSec} s to parse`);
+  throw new Refusal(`cannot read ${place.file}: its header takes over the limit of ${LIMITS.parseSec} s to parse`);
+}
+
+function describedIn(featuresDir: string): string[] {
+  return namesIn(featuresDir, ".md").filter((name) => name.toLowerCase() !== "readme");
 }
 
 /** Pairs the checks with the feature files. One that goes by another ref needs no file of its own. */
@@ -53,7 +60,7 @@ export function pairFeatures(
   checks: readonly Feature[],
 ): Pick<Suite, "features" | "described" | "faults"> {
   const shown = (file: string): string => relative(folders.configDir, file);
-  const described = new Set(namesIn(folders.featuresDir, ".md").filter((name) => name.toLowerCase() !== "readme"));
+  const described = new Set(describedIn(folders.featuresDir));
   const byName = new Map<string, Feature>();
   const faults: string[] = [];
   for (const check of checks) {
@@ -74,7 +81,7 @@ export function pairFeatures(
     if (byName.has(name)) continue;
     const check = shown(join(folders.checksDir, `${name}.verify.sh`));
     faults.push(
-      `${shown(join(folders.featuresDir, `${name}.md`))} has no check; write ${check} or .verify.ts, or a trace`,
+      `${shown(join(folders.featuresDir, `${name}.md`))} has no check; write ${check} or .verify.ts, or a trace, or give it a console block`,
     );
   }
   return {

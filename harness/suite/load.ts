@@ -35,7 +35,7 @@ export async function loadSuite(
     config,
     profile,
     ...folders,
-    ...pairFeatures(folders, findChecks(folders, checkKinds)),
+    ...pairFeatures(folders, findChecks(folders, checkKinds, checkout)),
     checkKinds,
     keepsReceipts: true,
   };

@@ -10,7 +10,11 @@ export interface Heading {
 }
 
 export function readBlocks(file: string): Token[] {
-  const text = readText(file, { most: LIMITS.markdownBytes }).replace(/\r\n?/g, "\n");
+  return lexBlocks(readText(file, { most: LIMITS.markdownBytes }).replace(/\r\n?/g, "\n"), file);
+}
+
+/** `file` is for messages. */
+export function lexBlocks(text: string, file: string): Token[] {
   const lexer = new Lexer();
   const lex = lexer.blockTokens.bind(lexer);
   let depth = 0;

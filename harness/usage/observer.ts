@@ -31,7 +31,7 @@ export interface AttemptNotes {
   copies: readonly string[];
   /** It ran a product's own tests. */
   hasTests: boolean;
-  /** What a TypeScript check ran and read, as lines of shell. Absent when there was more than is kept. */
+  /** What a TypeScript or Markdown check ran and read, as lines of shell. Absent when there was more than is kept. */
   lines: readonly string[] | undefined;
   /** The config's commands, with the checkout's files made absolute, and whether a path is the script for one. */
   commands: Record<string, string[]>;
@@ -172,7 +172,7 @@ export class Observer {
         : [];
     const agent = customAgent(this.suite.config.agent);
     const texts = [
-      ...[feature.file, ...unseen].map((file) => (file.endsWith(".json") ? undefined : this.#scripts.textOf(file))),
+      ...[feature.file, ...unseen].map((file) => (/\.(json|md)$/.test(file) ? undefined : this.#scripts.textOf(file))),
       shell("the config's env.set", this.#settings, false),
       feature.grade === "session" && agent ? shell("the config's agent", shellLine(agent.command), false) : undefined,
       lines.length > 0 ? shell(basename(feature.file), lines.join("\n"), true) : undefined,

@@ -1,6 +1,6 @@
 import { basename, dirname, join, relative } from "node:path";
 import type { Files } from "../git/tree.ts";
-import { CONFIG_FILE, isWithin } from "../model/paths.ts";
+import { CONFIG_FILE, isWithin, snapshotsOf } from "../model/paths.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
@@ -30,7 +30,11 @@ export function usersOf(suite: Suite, survey: Survey, paths: Paths): (feature: U
   const traces = `${relative(suite.configDir, suite.tracesDir)}/`;
   const inSuite = new Set(paths.suite);
   const shared = paths.suite.filter((path) => !isOneFeatures(suite, path));
-  const ofChecks = shared.filter((path) => path.startsWith(checks));
+  const folders = new Set(suite.features.map(({ file }) => relative(suite.checksDir, snapshotsOf(file))));
+  const isSnapshot = (path: string): boolean =>
+    path.startsWith(checks) && folders.has(dirname(path.slice(checks.length)));
+  const snapshots = shared.filter(isSnapshot);
+  const ofChecks = shared.filter((path) => path.startsWith(checks) && !isSnapshot(path));
   const ofRehearsals = shared.filter((path) => path.startsWith(traces));
   const ofAll = shared.filter((path) => !path.startsWith(checks) && !path.startsWith(traces));
 
@@ -55,7 +59,8 @@ export function usersOf(suite: Suite, survey: Survey, paths: Paths): (feature: U
       suite: [
         ...ofAll,
         ...own.filter((path) => inSuite.has(path)),
-        ...(check.startsWith(checks) ? ofChecks : []),
+        ...(check.startsWith(checks) || check.endsWith(".md") ? ofChecks : []),
+        ...snapshots.filter((path) => dirname(path) === snapshotsOf(check)),
         ...(grade === "rehearsal" ? ofRehearsals : []),
         ...(brought.length > 0 ? [...ofChecks, ...(grade === "rehearsal" ? [] : ofRehearsals)].filter(isBrought) : []),
       ].sort(),

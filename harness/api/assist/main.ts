@@ -5,6 +5,7 @@ const JOBS: Record<string, (args: string[]) => Promise<number>> = {
   "before-tests": async (args) => (await import("./tests.ts")).beforeTests(args),
   "after-tests": async (args) => (await import("./tests.ts")).afterTests(args),
   server: async (args) => (await import("./server.ts")).keepServer(args),
+  snapshot: async (args) => (await import("./snapshot.ts")).compareSnapshot(args),
   terminal: async (args) => (await import("./terminal.ts")).runOnTerminal(args),
 };
 

@@ -25,6 +25,7 @@ interface Options extends DriveOptions, DeliveryOptions {
   changed?: string | true;
   reuse?: boolean;
   watch?: boolean;
+  update?: boolean;
   saveRehearsal?: boolean;
   repeat?: number;
   shard?: ShardName;
@@ -46,6 +47,7 @@ With --reuse, a pass or a known defect whose inputs are unchanged is taken over:
         .option("--changed [ref]", "run only what a change since REF can affect")
         .option("--reuse", "run only what has no current result, and take the rest over with its evidence")
         .option("--watch", "run with --reuse, and again at each change")
+        .option("--update", "rewrite snapshots and the output in Markdown checks; such a run proves nothing")
         .option("--save-rehearsal", "write a rehearsal script from each session that passes")
         .option("--repeat <n>", "run each feature N times; one that passes only sometimes is flaky", wholeNumber(1))
         .option("--shard <i/n>", "run the Ith of N shares, balanced by the times in --baseline; see merge", shardName),
@@ -54,6 +56,7 @@ With --reuse, a pass or a known defect whose inputs are unchanged is taken over:
   async act(names, options) {
     const suite = await locateSuite(options);
     const named = selectFeatures(suite, names);
+    if (options.update) return (await import("../update.ts")).runUpdate(suite, named, options);
     if (options.shard && options.failed)
       throw new Refusal("--failed differs from one machine to the next, so it cannot be sharded; name the features");
     if (options.coverage && (options.reuse || options.watch))
