@@ -26,7 +26,9 @@ t.test("blocks are claims, and no slip passes", async (t) => {
       "# It greets [rows: hi]\n",
       fenced('$ mkdir d; cd d; who=you\n$ "$VERIFY_ROOT/bin/hi" $who\nhi you\n$ printf hi\nhi\n$ cat\n$ false\n[1]'),
       "## State lasts\n",
-      fenced("$ echo $? $who; echo e >&2; pwd\n1 you\ne\n<home>/d\n$ echo 'not ok - x'; set >/dev/stderr\n...\n$ set -x"),
+      fenced(
+        "$ echo $? $who; echo e >&2; pwd\n1 you\ne\n<home>/d\n$ echo 'not ok - x'; set >/dev/stderr\n...\n$ set -x",
+      ),
     ].join("\n"),
     idle: `# It says so [rows: hi]\n\n${fenced("$ echo hi\nhi")}`,
     wrong: `# Wrong\n\n${fenced("$ true\n$ seq 3\n1\n4\n3")}`,
@@ -60,7 +62,10 @@ t.test("blocks are claims, and no slip passes", async (t) => {
 
 t.test("--update rewrites a page and proves nothing, and the page is an input", async (t) => {
   const readme = (output) =>
-    `\uFEFF# Hi\n\n## Usage\n\n- Try:\n\n  \`\`\`console\n  $ date; hi you\n  ...:...\n  ${output}\n  \`\`\`\n\n## Other\n\n${fenced("$ no")}`.replaceAll("\n", "\r\n");
+    `\uFEFF# Hi\n\n## Usage\n\n- Try:\n\n  \`\`\`console\n  $ date; hi you\n  ...:...\n  ${output}\n  \`\`\`\n\n## Other\n\n${fenced("$ no")}`.replaceAll(
+      "\n",
+      "\r\n",
+    );
   const stuck = {
     exits: fenced("$ exit 0\n$ echo a\nb"),
     slow: `---\ntimeoutSec: 1\n---\n${fenced("$ echo a; sleep 60\nb")}`,
@@ -135,5 +140,6 @@ t.test("the shelf example passes", async (t) => {
   cpSync(join(ROOT, "examples/shelf"), product.dir, { recursive: true });
   const run = await product.verify("run");
   t.equal(run.status, 0, run.stdout + run.stderr);
-  for (const { name, outcome, skip } of run.result().features) t.ok(outcome === "passed" || skip?.cause === "tool", name);
+  for (const { name, outcome, skip } of run.result().features)
+    t.ok(outcome === "passed" || skip?.cause === "tool", name);
 });
