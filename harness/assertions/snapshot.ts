@@ -40,7 +40,7 @@ export function lookAtSnapshot(dir: string, name: string, found: string): Snapsh
   );
   const file = join(folder, `${name}.txt`);
   const text = storedLines(maskPaths(found, masks)).join("\n");
-  const stored = existsSync(file) ? storedLines(readText(file)).join("\n") : undefined;
+  const stored = existsSync(file) ? storedLines(readText(file).replace(/\r\n?/g, "\n")).join("\n") : undefined;
   const event = { type: "snapshot", name, text, differs: stored !== text } as const;
   const look = { event, isMissing: stored === undefined, isUpdate };
   if (stored === text) return look;

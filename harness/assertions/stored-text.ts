@@ -11,7 +11,9 @@ export function masksOf({ root, dir, home, userHome, tmp }: SandboxPaths): Masks
 
 export function maskPaths(text: string, masks: Masks): string {
   const paths = Object.keys(masks).sort((a, b) => b.length - a.length);
-  const whole = new RegExp(`(?<![\\w.-])(?:${paths.map(escapePattern).join("|")})(?![\\w-])`, "g");
+  // The end of a longer path is left alone, but a colour code or a flag may stand right before one.
+  const start = "(?:(?<![\\w.-])|(?<=\\[[\\d;]{0,20}[mK]|\\s-[A-Za-z]))";
+  const whole = new RegExp(`${start}(?:${paths.map(escapePattern).join("|")})(?![\\w-])`, "g");
   return text.replace(whole, (path) => masks[path] ?? path);
 }
 

@@ -74,8 +74,7 @@ export class Snapshots {
 }
 
 function savedLike(source: string, text: string): string {
+  const lineEnd = /\r\n?|\n/.exec(source)?.[0] ?? "\n";
   const body = text === "" ? "" : `${text}\n`;
-  return (
-    (source.startsWith("\uFEFF") ? "\uFEFF" : "") + (source.includes("\r\n") ? body.replaceAll("\n", "\r\n") : body)
-  );
+  return (source.startsWith("\uFEFF") ? "\uFEFF" : "") + body.replaceAll("\n", lineEnd);
 }

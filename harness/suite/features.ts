@@ -99,6 +99,8 @@ export function selectFeatures(suite: Suite, names: readonly string[]): Feature[
   const selected = names.map((name) => {
     const ending = endings.find((one) => name.endsWith(one));
     const feature = byName.get(name) ?? byName.get(basename(name, ending));
+    if (!feature && suite.described.includes(name))
+      throw new Refusal(`the feature ${name} has no check; write one, or give its feature file a console block`);
     if (!feature) throw new Refusal(unknownName("feature", name, byName.keys()));
     return feature;
   });

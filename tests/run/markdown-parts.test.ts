@@ -97,5 +97,6 @@ t.test("a diff is short, and only whole paths are masked", async (t) => {
   const text = Array.from({ length: 5000 }, (_, at) => `line ${at}`).join("\n");
   t.match(shortDiff(text, text.replace("line 70\n", "line 70 \n")), /\n-line 70\n\+"line 70 "\n line 71\n line 72$/);
   t.ok(shortDiff(text, text.toUpperCase()).split("\n").length < 33);
+  t.equal(maskPaths("\u001b[1m/app -I/app", { "/app": "A" }), "\u001b[1mA -IA");
   t.equal(maskPaths("/app/x /usr/app /apple /app/h.", { "/app": "A", "/app/h": "H" }), "A/x /usr/app /apple H.");
 });

@@ -38,6 +38,7 @@ t.test("blocks are claims, and no slip passes", async (t) => {
     crash: fenced("$ bash -uc 'echo $nothing; exit 1' || exit\n...\n[127]"),
     quote: fenced("$ echo 'open\n...\n[2]"),
     slow: `---\ntimeoutSec: 1\n---\n${fenced("$ sleep 60\n...")}`,
+    trapped: `---\ntimeoutSec: 1\n---\n${fenced("$ trap 'sleep 60' EXIT")}`,
     empty: `# Empty\n\n${fenced("ls")}`,
     key: `---\nprove: hi\n---\n${fenced("$ true")}`,
   });
@@ -108,17 +109,19 @@ t.test("snapshots", async (t) => {
   const lib = '. "$VERIFY_LIB"\n';
   const typed = (chain) => `export default feature({}, async ({ claim, run }) => { await claim("x")${chain}; });`;
   const product = suiteOf(t, {
-    "a.sh": `${lib}run bash -c 'pwd; exit 3'\nclaim out snapshot out\nseq 9 >f\nclaim file snapshot file f`,
+    "a.sh": `${lib}run bash -c 'pwd; exit 3'\nclaim out snapshot out\nseq 9 >f\nclaim file within 0 snapshot file f`,
     "b.ts": typed('.succeeded(run("pwd")).matchesSnapshot("out").value({ a: [1] }).matchesSnapshot("value")'),
     "own.sh": `snapshot() { test "$1" = mine; }\n${lib}claim x snapshot mine`,
     "twice.sh": `${lib}run echo a\nclaim a snapshot n\nrun echo b\nclaim b snapshot n`,
     "escape.sh": `${lib}run echo a\nclaim a snapshot ../n`,
     "secret.sh": `${lib}run echo ${TOKEN.slice(0, 3)}'${TOKEN.slice(3)}'\nclaim a snapshot n`,
     "cut.sh": `${lib}run bash -c 'echo a; exit 124'\nclaim a snapshot n`,
+    "not.sh": `${lib}run echo a\nclaim a ! snapshot n`,
     "bare.sh": `${lib}run echo a\nsnapshot n\nclaim a printed a`,
     "long.ts": typed('.value("a\\nb\\nc\\nd\\ne\\nf").equals("a\\nb\\nc\\nX\\ne\\nf")'),
   });
-  const first = await product.verify("run", "a", "b", "own", "bare", "long");
+  const first = await product.verify("run", "a", "b", "own", "bare", "not", "long");
+  t.equal(first.feature("not").outcome, "failed");
   for (const name of ["a", "b"]) t.match(first.feature(name).claims[0], { ok: false, detail: /--update/ });
   t.equal(first.feature("own").outcome, "passed");
   t.match(first.feature("bare"), { outcome: "failed", fault: /bare.verify.sh:3/ });
@@ -129,7 +132,7 @@ t.test("snapshots", async (t) => {
   t.match(update.stdout, "two different texts go by the snapshot name n");
   t.equal(product.read("verification/a.snapshots/out.txt"), "<home>\n[3]\n");
   t.equal((await product.verify("run", "a", "b")).status, 0);
-  product.write({ "verification/a.snapshots/file.txt": "\uFEFF1\r\n2\r\n3\r\n4\r\nV\r\n6\r\n7\r\n8\r\n9" });
+  product.write({ "verification/a.snapshots/file.txt": "\uFEFF1\r2\r\n3\r\n4\r\nV\r\n6\r\n7\r\n8\r\n9" });
   const again = await product.verify("run", "a", "b", "--reuse");
   t.ok(again.feature("b").reused);
   t.match(again.feature("a").claims[1].detail, /\n-V\n\+5\n/);

@@ -45,7 +45,10 @@ export async function runMarkdownCheck(job: Job): Promise<Ending> {
   }
   const claims = new BlockClaims(job, blocks);
   const commands = blocks.flatMap(({ steps }) => steps.map(({ command }) => command));
-  await runCommands(job, commands, (outcome) => claims.hear(outcome));
+  const exit = await runCommands(job, commands, (outcome) => claims.hear(outcome));
+  // A trap may hang after the last command.
+  if (exit.kind === "timed out" && claims.ending.kind === "completed")
+    return { kind: "faulted", reason: describeExit(exit) };
   return claims.ending;
 }
 

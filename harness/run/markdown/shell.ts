@@ -40,7 +40,7 @@ export async function runCommands(
   job: Job,
   commands: readonly string[],
   onOutcome: (outcome: Outcome) => void,
-): Promise<void> {
+): Promise<Exit> {
   const { paths, confinement } = job.sandbox;
   const folder = commandsFolder(job);
   const separators = commands.map(() => randomUUID());
@@ -97,9 +97,10 @@ export async function runCommands(
   const exit = await running.exit;
   const pid = running.pid();
   if (pid) job.emit({ type: "lingering", session: pid });
-  if (at === commands.length) return;
+  if (at === commands.length) return exit;
   take(pending.length);
   end(exit, true);
+  return exit;
 }
 
 /** How many of the last bytes may be the start of the separator. */
