@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { endRun } from "../history/summary.ts";
+import { splitSubcommand } from "../model/help.ts";
 import { DEFAULT_JOBS } from "../model/host.ts";
 import { builtCopy } from "./built-copy.ts";
 import { type Claim, type FeatureResult, isFailure } from "../model/result.ts";
@@ -7,7 +8,7 @@ import { type Row, splitSource } from "../model/row.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import { excerpt, oneLine } from "../model/words.ts";
 import { withTempRoot } from "../sandbox/temp-root.ts";
-import { findScripts } from "../suite/entry-points.ts";
+import { findScripts, findTools } from "../suite/entry-points.ts";
 import { type Challenge, type Copies, prepareCopies } from "./copies.ts";
 import { HARMS, type Target, withDisabled } from "./disable.ts";
 
@@ -120,6 +121,14 @@ function planTrials(
     if (kind !== "bin" || !(scripts.has(name) || Object.hasOwn(copy.config.commands, name))) continue;
     const trial = trials.get(name) ?? { feature, control, target: { name, path: scripts.get(name) }, rows: [] };
     trials.set(name, { ...trial, rows: [...trial.rows, row.id] });
+  }
+  // A subcommand is disabled with its whole tool. Where the tool's own row is claimed, that claim has to notice.
+  const ofScripts = new Set(trials.keys());
+  for (const row of claimedRows(challenge, control)) {
+    const { kind, target } = splitSource(row.source);
+    const tool = kind === "sub" ? findTools(copy).get(splitSubcommand(target).tool) : undefined;
+    if (!tool || ofScripts.has(tool.name)) continue;
+    trials.set(tool.name, { feature, control, target: tool, rows: [...(trials.get(tool.name)?.rows ?? []), row.id] });
   }
   const wasTried = trials.size > 0 || earlier.some((finding) => finding.feature === feature.name);
   if (control.outcome === "passed" && wasTried) return [...trials.values()];

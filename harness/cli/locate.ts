@@ -11,6 +11,7 @@ import { CHECK_KINDS } from "../run/kinds/table.ts";
 import type { BuiltIn } from "../suite/load.ts";
 import { loadSuite } from "../suite/load.ts";
 import type { Where } from "./command.ts";
+import { deferringInterrupts } from "./interrupt.ts";
 
 export const BUILT_IN: BuiltIn = { profiles: [firstmate], checkKinds: CHECK_KINDS };
 
@@ -18,6 +19,15 @@ const EXAMPLE = `try the example: verify run --suite ${quote(join(PACKAGE_ROOT, 
 
 /** Finds the suite and the checkout. After this, nothing depends on the working directory. */
 export async function locateSuite(options: Where & { confine?: boolean }): Promise<Suite> {
+  const suite = await locateUnasked(options);
+  if (!suite.config.sources.subcommands?.length) return suite;
+  const { learnSubcommands } = await import("../doctor/subcommands.ts");
+  await deferringInterrupts((signal) => learnSubcommands(suite, signal));
+  return suite;
+}
+
+/** For commands that read no ledger: the product is not asked for its subcommands. */
+export async function locateUnasked(options: Where & { confine?: boolean }): Promise<Suite> {
   const suite = await findSuite(options);
   if (options.confine === undefined) return suite;
   // --confine keeps what the config's long form allows.

@@ -18,7 +18,8 @@ async function main(argv: string[]): Promise<number> {
   if (name.startsWith("-"))
     throw new Refusal(unknownName("flag", name, ["--help", "--version", "--suite", "--checkout"]));
   const summary = COMMANDS.get(name);
-  if (summary === undefined) throw new Refusal(unknownName("command", name, COMMANDS.keys()));
+  if (summary === undefined)
+    throw new Refusal(`${unknownName("command", name, COMMANDS.keys())}\nSee \`verify --help\`.`);
   // Only the command that was asked for is loaded.
   const spec: CommandSpec<never> = (await import(`./commands/${name}.ts`)).default;
   return invoke(name, summary, spec, rest);

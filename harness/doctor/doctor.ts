@@ -10,6 +10,7 @@ import { usesFindings } from "./inputs.ts";
 import { examineLedger } from "./ledger.ts";
 import { folderFindings, standInFindings, toolFindings, variableFindings } from "./machine.ts";
 import { canObserve, observationFindings } from "./observation.ts";
+import { shadowFindings } from "./shadows.ts";
 
 export interface Examination {
   findings: Finding[];
@@ -34,6 +35,7 @@ export async function examine(suite: Suite, more: readonly DoctorCheck[] = []): 
     toolFindings,
     async () => observationFindings(suite, await observing),
     standInFindings,
+    shadowFindings,
     folderFindings,
     variableFindings,
     usesFindings,

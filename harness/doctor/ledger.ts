@@ -1,4 +1,4 @@
-import { describeHoles, type Ledger, readLedger } from "../ledger/ledger.ts";
+import { describeHoles, type Ledger, NO_BEHAVIOR, readLedger } from "../ledger/ledger.ts";
 import { receiptsByRow } from "../ledger/lock.ts";
 import type { Finding } from "../model/finding.ts";
 import { Refusal } from "../model/refusal.ts";
@@ -9,14 +9,23 @@ import { plural } from "../model/words.ts";
 export function examineLedger(suite: Suite): { ledger?: Ledger; findings: Finding[] } {
   try {
     const ledger = readLedger(suite);
-    const findings = ledgerFindings(suite, ledger, suite.config.holes === "count" ? "warn" : "not ok");
-    const isWhole = findings.length === ledger.warnings.length;
+    const findings = [
+      ...emptinessFindings(ledger, "not ok"),
+      ...ledgerFindings(suite, ledger, suite.config.holes === "count" ? "warn" : "not ok"),
+    ];
+    const { withoutRow, gone } = ledger.lenient;
+    const isWhole = findings.length === ledger.warnings.length && withoutRow.length + gone.size === 0;
     const whole: Finding = { level: "ok", text: `ledger: ${plural(ledger.rows.length, "behavior")}, and no hole` };
     return { ledger, findings: isWhole ? [whole, ...findings] : findings };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { findings: [{ level: "not ok", text: error.message }] };
   }
+}
+
+/** A source without a row is a behavior too, and is reported as a hole. */
+export function emptinessFindings({ rows, holes, malformed }: Ledger, level: Finding["level"]): Finding[] {
+  return rows.length + holes.withoutRow.length + malformed.length > 0 ? [] : [{ level, text: NO_BEHAVIOR }];
 }
 
 /** Every fault and hole of the ledger and of the suite's files. */

@@ -15,6 +15,7 @@ const OWN_WORDS = new Set([
   "state",
   "row",
   "started",
+  "subcommands",
 ]);
 
 /** Redacts a result once, so that everything rendered from it is clean. */

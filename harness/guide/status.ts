@@ -3,7 +3,7 @@ import { leftOutLines, readPresent, readStanding } from "../history/read-standin
 import type { Known } from "../history/standing.ts";
 import { currentResults, isCurrent, standingResult, standingResults } from "../history/standing.ts";
 import { adviceFor, featuresListing } from "../ledger/advice.ts";
-import { readSoundLedger } from "../ledger/ledger.ts";
+import { NO_BEHAVIOR, readSoundLedger } from "../ledger/ledger.ts";
 import { mentionsByRow } from "../ledger/mentions.ts";
 import { describeChanges, isOfMachine } from "../model/inputs.ts";
 import { Refusal, unknownName } from "../model/refusal.ts";
@@ -64,7 +64,7 @@ export async function describeStatus(suite: Suite, { names, only = [], fresh }: 
   const rows = (names.length > 0 ? [...new Set(names.flatMap(rowsNamed))] : verdict.rows).filter(fits);
   const concerned = new Set([...names, ...rows.flatMap(featuresOf)]);
   return {
-    basis: basisOf(known, standing.leftOut.length > 0),
+    basis: verdict.rows.length === 0 ? NO_BEHAVIOR : basisOf(known, standing.leftOut.length > 0),
     counts: verdict.counts,
     rows: rows.map(describe),
     features: names.length + only.length > 0 ? features.filter(({ name }) => concerned.has(name)) : features,

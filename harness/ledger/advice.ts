@@ -21,6 +21,7 @@ export function adviceFor(suite: Suite, ledger: Ledger, verdict: Verdict): (row:
   return (row) => {
     if (row.counts === "proven" && !row.stale) return undefined;
     if (row.cause === "no row") return "add its row with `verify check --fix --ref REF`";
+    if (row.cause === "source unread") return "mend what `verify check` names";
     if (ledger.holes.gone.has(row.id)) return "drive a checkout that has its source, or remove the row";
     if (recordable.has(row.id)) return "`verify record`";
     const needsSession = neededGrade(suite.config.proof, row) === "session";

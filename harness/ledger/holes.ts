@@ -1,28 +1,63 @@
+import type { Config } from "../model/config.ts";
 import { type Row, splitSource } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
 import type { Holes, Source } from "../model/verdict.ts";
 import { SOURCE_KINDS } from "../suite/sources/table.ts";
 
-/** Holds the rows to the product's sources, both ways. It warns of a source that yields nothing, or is at fault. */
-export function findHoles(suite: Suite, rows: readonly Row[]): { holes: Holes; warnings: string[] } {
-  const missing: Source[] = [];
+export interface FoundHoles {
+  holes: Holes;
+  /** Holes that only warn in this suite. */
+  lenient: Holes;
+  /** By row id: why a source that seems gone may only not have been read. */
+  doubts: Map<string, string>;
+  /** Of a source that yields nothing, or is at fault. */
+  warnings: string[];
+}
+
+/** Holds the rows to the product's sources, both ways. */
+export function findHoles(suite: Suite, rows: readonly Row[]): FoundHoles {
+  const counted = { withoutRow: [] as Source[], gone: new Map<string, string>() };
+  const lenient = { withoutRow: [] as Source[], gone: new Map<string, string>() };
+  const unread: Source[] = [];
+  const doubts = new Map<string, string>();
   const warnings = new Set<string>();
-  const whyGone = new Map<Row, string | undefined>();
   for (const kind of SOURCE_KINDS) {
     const itsRows = rows.filter(({ source }) => source.startsWith(`${kind.name}:`));
-    const holding = kind.hold(
-      suite,
-      itsRows.map(({ source }) => splitSource(source).target),
-    );
-    missing.push(...holding.withoutRow);
+    const targets = itsRows.map(({ source }) => splitSource(source).target);
+    const holding = kind.hold(suite, targets);
+    for (const [found, into] of [
+      [holding, counted],
+      [holding.lenient, isOfFirstRelease(suite.config) ? lenient : counted],
+    ] as const) {
+      for (const source of found?.withoutRow ?? []) into.withoutRow.push(source);
+      for (const [index, { id, source }] of itsRows.entries()) {
+        if (!found?.gone[index]) continue;
+        into.gone.set(id, `${source} ${found.gone[index]}`);
+        const doubt = holding.doubtOf?.(targets[index] ?? "");
+        if (doubt) doubts.set(id, doubt);
+      }
+    }
+    unread.push(...(holding.unread ?? []));
     for (const warning of holding.warnings ?? []) warnings.add(warning);
     if (holding.barren) warnings.add(holding.barren);
-    for (const [index, row] of itsRows.entries()) whyGone.set(row, holding.gone[index]);
   }
-  const gone = new Map(
-    rows.filter((row) => whyGone.get(row)).map((row) => [row.id, `${row.source} ${whyGone.get(row)}`]),
-  );
-  return { holes: { withoutRow: withFreeIds(missing, rows), gone }, warnings: [...warnings] };
+
+  const named = withFreeIds([...counted.withoutRow, ...lenient.withoutRow, ...unread], rows);
+  const inOrder = (gone: ReadonlyMap<string, string>): Holes["gone"] =>
+    new Map(rows.filter(({ id }) => gone.has(id)).map(({ id }) => [id, gone.get(id) ?? ""]));
+  const withoutRow = named.splice(0, counted.withoutRow.length);
+  const lenientWithoutRow = named.splice(0, lenient.withoutRow.length);
+  return {
+    holes: { withoutRow, gone: inOrder(counted.gone), unread: named },
+    lenient: { withoutRow: lenientWithoutRow, gone: inOrder(lenient.gone) },
+    doubts,
+    warnings: [...warnings],
+  };
+}
+
+/** A suite that names no source of a later release must go on running, whatever more is found in it. */
+function isOfFirstRelease({ sources }: Config): boolean {
+  return Object.keys(sources).every((key) => ["bin", "readme", "agents"].includes(key));
 }
 
 export function withFreeIds(sources: Source[], rows: readonly Row[]): Source[] {

@@ -4,21 +4,24 @@ import type { Suite } from "../model/suite.ts";
 import type { Holes } from "../model/verdict.ts";
 import { SOURCE_KINDS } from "../suite/sources/table.ts";
 import { readTable } from "./edit.ts";
-import { findHoles } from "./holes.ts";
+import { type FoundHoles, findHoles } from "./holes.ts";
 import { refChecker } from "./refs.ts";
 import type { Table } from "./table.ts";
 
 const KIND_NAMES = SOURCE_KINDS.map(({ name }) => name);
 
+export const NO_BEHAVIOR: string =
+  'the ledger has no behavior, so nothing can be proven; name the product\'s "commands" or "sources" in the config, and run `verify check --fix --ref REF`';
+
 /** The ledger, held to the product. */
-export interface Ledger {
+export interface Ledger extends Pick<FoundHoles, "lenient" | "doubts"> {
   rows: Row[];
   holes: Holes;
   /** Rows that could not be read. No verdict is given while there are any. */
   malformed: string[];
   /** Rows that were read and cannot stand: a source of no known kind, or a ref that leads nowhere. */
   faults: string[];
-  /** Sources that yield nothing or are at fault, and holes that a translation does not count. */
+  /** Sources that yield nothing or are at fault, and holes that do not count in this suite. */
   warnings: string[];
 }
 
@@ -30,10 +33,14 @@ export function readLedger(suite: Suite, table: Table = readTable(suite.ledgerFi
     const fault = sourceFault(row) ?? checkRef(row);
     return fault ? `${table.file}:${row.line}: ${row.id}: ${fault}` : [];
   });
-  const { holes, warnings: ofSources } = findHoles(suite, rows);
+  const { holes, lenient, doubts, warnings: ofSources } = findHoles(suite, rows);
   const translated = translation?.holes(rows, holes);
-  const warnings = [...ofSources, ...(translated ? describeHoles(translated.uncounted) : [])];
-  return { rows, holes: translated?.counted ?? holes, malformed: table.faults, faults, warnings };
+  const warnings = [
+    ...ofSources,
+    ...describeHoles(lenient),
+    ...(translated ? describeHoles(translated.uncounted) : []),
+  ];
+  return { rows, holes: translated?.counted ?? holes, lenient, doubts, malformed: table.faults, faults, warnings };
 }
 
 /** For every command that counts rows. */
@@ -43,8 +50,9 @@ export function readSoundLedger(suite: Suite, table?: Table): Ledger {
   return ledger;
 }
 
-export function describeHoles({ withoutRow, gone }: Holes): string[] {
+export function describeHoles({ withoutRow, gone, unread = [] }: Holes): string[] {
   return [
+    ...unread.map(({ behavior }) => behavior),
     ...withoutRow.map(({ source }) => `${source} has no row in the ledger`),
     ...[...gone].map(([id, why]) => `row ${id}: ${why}`),
   ];

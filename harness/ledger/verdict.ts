@@ -47,6 +47,8 @@ export function computeVerdict(input: VerdictInput): Verdict {
       verdict.recordable.push(row.id);
   }
   for (const source of input.holes?.withoutRow ?? []) verdict.rows.push(standInRow(source));
+  for (const source of input.holes?.unread ?? [])
+    verdict.rows.push({ ...standInRow(source), cause: "source unread", why: "its source could not be read" });
   return { ...verdict, counts: countRows(verdict.rows) };
 }
 
@@ -96,7 +98,10 @@ function whyNotEarned(row: Row, ref: FeatureResult | undefined, needed: ProofGra
   if (ref.changedUnder)
     return unproven("changed under the run", `${someOf(ref.changedUnder)} changed while ${ref.name} ran`);
   if (mentions.some(({ feature }) => feature === ref))
-    return unproven("script did not run", `its script was seen not to run in ${ref.name}`);
+    return unproven(
+      "script did not run",
+      `its ${row.source.startsWith("sub:") ? "subcommand" : "script"} was seen not to run in ${ref.name}`,
+    );
   return unproven("not named", `no claim of ${ref.name} names it`);
 }
 

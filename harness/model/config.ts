@@ -34,7 +34,16 @@ export interface Config {
   home: { env?: string; dirs: string[]; copy: string[] };
   env: { pass: string[]; set: Record<string, string> };
   /** A source that is left out is looked for in its usual place, and may be absent. */
-  sources: { bin?: string[]; readme?: string; agents?: string; agentFiles?: boolean; [key: string]: unknown };
+  sources: {
+    bin?: string[];
+    readme?: string | false;
+    agents?: string | false;
+    agentFiles?: boolean;
+    subcommands?: string[];
+    headings?: string[];
+    files?: string[];
+    [key: string]: unknown;
+  };
   ignore: string[];
   proof: ProofGrade | Record<string, ProofGrade>;
   holes: "refuse" | "count";

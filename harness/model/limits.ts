@@ -13,6 +13,9 @@ export const LIMITS = {
   yamlBytes: MB / 8,
   markdownBytes: MB,
   snapshotBytes: MB,
+  /** What a tool prints as its help, and how long it may take. */
+  helpBytes: MB / 2,
+  helpSec: 20,
   /** For a parser whose time is not linear in the size. */
   parseSec: 1.5,
   globCharacters: 1000,

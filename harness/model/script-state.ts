@@ -9,7 +9,8 @@ export interface Doubt {
     | "hook dropped"
     | "gone"
     | "outside"
-    | "round";
+    | "round"
+    | "arguments";
   by?: string;
 }
 
@@ -34,6 +35,8 @@ export function describeDoubt({ cause, by }: Doubt): string {
       return `${by} ran, and was gone before it could be compared`;
     case "round":
       return "its program may have been started in another way than by the command";
+    case "arguments":
+      return "the arguments of its tool can be read with and without that subcommand";
     case "outside":
       return "its command names no file of the checkout";
   }

@@ -1,5 +1,6 @@
 import type { Config, ConfigFile } from "./config.ts";
 import type { Finding } from "./finding.ts";
+import type { HelpAnswer } from "./help.ts";
 import type { LostAssertion } from "./lost.ts";
 import type { Row } from "./row.ts";
 import type { SessionProfile } from "./session.ts";
@@ -30,6 +31,8 @@ export interface Suite {
   checkKinds: readonly CheckKind[];
   /** Without receipts, the evidence cell is all that is kept of a recorded session. */
   keepsReceipts: boolean;
+  /** What each tool of `sources.subcommands` answered. Absent until they are asked. */
+  helps?: ReadonlyMap<string, HelpAnswer>;
   /** For a ledger that another tool keeps. */
   translation?: LedgerTranslation;
 }

@@ -5,6 +5,7 @@ import type { Doubt } from "./script-state.ts";
 export type RowCause =
   | "source gone"
   | "no row"
+  | "source unread"
   | "claim failed"
   | "ref failed"
   | "ledger"
@@ -71,6 +72,8 @@ export interface Holes {
   withoutRow: Source[];
   /** Why a row's source is gone, by row id. */
   gone: ReadonlyMap<string, string>;
+  /** One for each place whose promises could not be read, with the cause as its behavior. */
+  unread?: Source[];
 }
 
 /** The rows that have a receipt, by id, each with what has changed since it was recorded. */

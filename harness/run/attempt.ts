@@ -108,6 +108,7 @@ export async function attemptFeature(context: RunContext, feature: Feature, fold
     standIns: [...log.standIns],
     ran: skip ? [] : attempt.usage?.ran,
     started: attempt.usage?.started,
+    subcommands: attempt.usage?.subcommands,
     session: attempt.session,
   };
   // The inputs are hashes and patterns, which redaction could only spoil.

@@ -34,17 +34,19 @@ function placeIn({ at }: Claim, check: string): Pick<LostAssertion, "file" | "li
 }
 
 /** Notes on each claim that held the rows whose script did not run, and those of which that could not be told. */
-export function markClaims(log: CheckLog, { stateOf, hider }: CheckUsage, rows: ReadonlyMap<string, Row>): void {
+export function markClaims(log: CheckLog, usage: CheckUsage, rows: ReadonlyMap<string, Row>): void {
+  const { stateOf, subcommandStateOf, hider } = usage;
   const notes = new Set(hider ? [`not all that ran was seen: ${hider} can start a script out of sight`] : []);
   const states = new Map<string, ScriptState | undefined>();
   for (const claim of log.claims.filter(({ ok }) => ok)) {
     for (const row of claim.rows) {
       const { kind, target } = splitSource(rows.get(row)?.source ?? "");
-      if (!states.has(row)) states.set(row, kind === "bin" ? stateOf(target) : undefined);
+      if (!states.has(row))
+        states.set(row, kind === "bin" ? stateOf(target) : kind === "sub" ? subcommandStateOf(target) : undefined);
       const found = states.get(row);
       if (found?.state === "did not run") {
         claim.unearned = [...(claim.unearned ?? []), row];
-        notes.add(`no claim earns ${row}: its script was seen not to run`);
+        notes.add(`no claim earns ${row}: its ${kind === "sub" ? "subcommand" : "script"} was seen not to run`);
       } else if (found?.state === "not observed") {
         claim.unobserved = [...(claim.unobserved ?? []), { row, cause: found.cause, by: found.by }];
         notes.add(`the script of ${row} was not observed: ${describeDoubt(found)}`);

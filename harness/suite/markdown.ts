@@ -13,6 +13,10 @@ export function readBlocks(file: string): Token[] {
   return lexBlocks(readText(file, { most: LIMITS.markdownBytes }).replace(/\r\n?/g, "\n"), file);
 }
 
+export function isMarkdown(file: string): boolean {
+  return /\.(md|markdown|mdx|mdc)$/i.test(file);
+}
+
 /** `file` is for messages. */
 export function lexBlocks(text: string, file: string): Token[] {
   const lexer = new Lexer();
@@ -45,7 +49,12 @@ export function bulletsUnder(blocks: readonly Token[], title: string): string[] 
   return rest
     .slice(0, end < 0 ? undefined : end)
     .flatMap((block) => (block.type === "list" ? (block as Tokens.List).items : []))
-    .map((item) => item.tokens.find((token) => token.type === "text" || token.type === "paragraph")?.raw.trim() ?? "");
+    .map(leadOfItem);
+}
+
+/** A list item's first paragraph. */
+export function leadOfItem({ tokens }: Tokens.ListItem): string {
+  return tokens.find(({ type }) => type === "text" || type === "paragraph")?.raw.trim() ?? "";
 }
 
 /** Without link targets and emphasis, on one line. */

@@ -2,13 +2,15 @@ import { basename, join, relative } from "node:path";
 import { join as shellLine } from "shlex";
 import type { SandboxPaths } from "../model/check.ts";
 import { customAgent } from "../model/config.ts";
+import { type Help, splitSubcommand } from "../model/help.ts";
 import type { Inputs } from "../model/inputs.ts";
+import { lazily, once } from "../model/once.ts";
 import type { FeatureResult } from "../model/result.ts";
 import type { Doubt, ScriptState } from "../model/script-state.ts";
 import type { Sighting } from "../model/sighting.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import type { Survey } from "../model/survey.ts";
-import { findScripts } from "../suite/entry-points.ts";
+import { findScripts, findTools, type Tool } from "../suite/entry-points.ts";
 import { asPattern } from "./file-index.ts";
 import { neighboursUsed } from "./neighbours.ts";
 import type { Reach } from "./reach.ts";
@@ -19,6 +21,7 @@ import type { Starts } from "./starts.ts";
 import { identifyStarts, realPathOf } from "./starts.ts";
 import type { Observed } from "./states.ts";
 import { entryPointState } from "./states.ts";
+import { subcommandStates } from "./subcommands.ts";
 import type { Text } from "./values.ts";
 
 /** What one attempt at a check left behind to tell what it ran. */
@@ -38,11 +41,15 @@ export interface AttemptNotes {
   isShim(path: string): boolean;
 }
 
-export interface CheckUsage extends Pick<FeatureResult, "ran" | "started">, Pick<Inputs, "globs" | "names"> {
+export interface CheckUsage
+  extends Pick<FeatureResult, "ran" | "started" | "subcommands">,
+    Pick<Inputs, "globs" | "names"> {
   /** Undefined for a name that is no entry point. */
   stateOf(entryPoint: string): ScriptState | undefined;
   /** Why a script, by its path in the checkout, may have run in a shell that does not read the hook. */
   hiddenFrom(path: string): Doubt | undefined;
+  /** By what follows `sub:`. Undefined where the tool is no entry point. */
+  subcommandStateOf(target: string): ScriptState | undefined;
   /** Other features' files that it named, and the files that it used from beside the checkout. From the checkout. */
   borrowed: string[];
   /** What can start a script out of sight. */
@@ -55,6 +62,7 @@ export class Observer {
   readonly #entryPoints: Map<string, string>;
   /** Those entry points, and the config's commands. */
   readonly #names: Set<string>;
+  readonly #tools: () => Map<string, Tool>;
   readonly #settings: string;
   readonly #scripts: Scripts;
 
@@ -65,6 +73,7 @@ export class Observer {
     const files = [...findScripts(suite)].map(([name, path]) => [name, join(suite.checkout, path)] as const);
     this.#entryPoints = new Map(files.map(([name, file]) => [name, realPathOf(file) ?? file]));
     this.#names = new Set([...this.#entryPoints.keys(), ...Object.keys(suite.config.commands)]);
+    this.#tools = lazily(() => findTools(suite));
     // A variable may hand a script to a program.
     this.#settings = Object.entries(suite.config.env.set)
       .map(([name, value]) => `${name}="${value.replace(/["`\\]/g, "\\$&")}"`)
@@ -78,6 +87,7 @@ export class Observer {
       const state = { state: "not observed", cause: "no hook" } as const;
       return {
         stateOf: (name) => (this.#names.has(name) ? state : undefined),
+        subcommandStateOf: () => state,
         hiddenFrom: () => state,
         globs: [],
         names: [],
@@ -95,10 +105,35 @@ export class Observer {
         return doubt && doubt.cause !== "sourced" ? doubt : observed.doubtOfAll;
       },
       started: [...this.#names].filter((name) => stateOf(name)?.state === "ran"),
+      ...this.#subcommandsIn(observed),
       hider: (observed.reach.hidesAll ?? observed.reach.hider)?.label,
       ...files,
       borrowed: [...files.borrowed, ...this.#neighbours(observed, notes)],
     };
+  }
+
+  #subcommandsIn(observed: Observed): Pick<CheckUsage, "subcommands" | "subcommandStateOf"> {
+    const { helps } = this.suite;
+    const statesBy = (tool: string, help: Help): ((name: string) => ScriptState) | undefined => {
+      const { name } = this.#tools().get(tool) ?? {};
+      if (name === undefined) return undefined;
+      return subcommandStates({ name, file: this.#entryPoints.get(name), help }, observed);
+    };
+    const statesOf = once((tool) => {
+      const answer = helps?.get(tool);
+      return answer?.kind === "read" ? statesBy(tool, answer) : undefined;
+    });
+    const subcommandStateOf = (target: string): ScriptState | undefined => {
+      const { tool, name } = splitSubcommand(target);
+      // Without the tool's help, the row's own word is all that is known of it.
+      const subcommands = [{ name, aliases: [], description: "" }];
+      return (statesOf(tool) ?? statesBy(tool, { subcommands, options: new Map(), hasLeadingOperands: false }))?.(name);
+    };
+    const listed = [...(helps ?? [])].flatMap(([tool, answer]) =>
+      answer.kind === "read" ? answer.subcommands.map(({ name }) => `${tool}/${name}`) : [],
+    );
+    const subcommands = helps && listed.filter((target) => subcommandStateOf(target)?.state === "ran");
+    return { subcommands, subcommandStateOf };
   }
 
   /** First what bash was seen to start, and then what those scripts may have done besides. */
@@ -123,7 +158,7 @@ export class Observer {
       copies,
       textOf,
       started: starts.texts,
-      called: starts.called,
+      called: new Set(starts.called.keys()),
       texts: reach.texts,
     });
   }

@@ -16,8 +16,10 @@ export interface Starts {
   gone: Map<string, string>;
   /** Every script that bash ran, whoever's it is, with the arguments that it was given. */
   texts: Map<Text, string[]>;
-  /** Every path that was started, as it was called. */
-  called: Set<string>;
+  /** Every path that was started, as it was called, with the arguments of each start. */
+  called: Map<string, string[][]>;
+  /** The same for the product's programs, by their real paths. */
+  argumentLists: Map<string, string[][]>;
 }
 
 /** A script is the checkout's by its real path, or as an unchanged copy inside the check's own folders. */
@@ -27,28 +29,36 @@ export function identifyStarts(
   ownFolder: string,
   inCheckout: (path: string) => string,
 ): Starts {
-  const found: Starts = { ran: new Set(), imitated: new Set(), gone: new Map(), texts: new Map(), called: new Set() };
+  const found: Starts = {
+    ran: new Set(),
+    imitated: new Set(),
+    gone: new Map(),
+    texts: new Map(),
+    called: listsByPath(starts),
+    argumentLists: new Map(),
+  };
   const addText = (text: Text | undefined, args: Iterable<string>): void => {
     if (text) found.texts.set(text, [...(found.texts.get(text) ?? []), ...args]);
   };
-  const addOwn = (file: string, args: Iterable<string>): void => {
+  const addOwn = (file: string, lists: string[][]): void => {
     found.ran.add(file);
-    addText(scripts.textOf(file), args);
+    found.argumentLists.set(file, [...(found.argumentLists.get(file) ?? []), ...lists]);
+    addText(scripts.textOf(file), new Set(lists.flat()));
   };
 
-  for (const [called, args] of argumentsByPath(starts)) {
-    found.called.add(called);
+  for (const [called, lists] of found.called) {
+    const args = new Set(lists.flat());
     const name = basename(called);
     const real = realPathOf(called);
     const isInOwnFolder = isWithin(ownFolder, real ?? called);
     const { isUnchanged, others } = compareWithKept(real, texts.get(called));
     const copies = isUnchanged && isInOwnFolder ? [...others, contentOf(called) ?? Buffer.alloc(0)] : others;
 
-    if (real && isUnchanged && scripts.has(real)) addOwn(real, args);
+    if (real && isUnchanged && scripts.has(real)) addOwn(real, lists);
     else if (real && isUnchanged && !isInOwnFolder) addText(scripts.textOf(real), args);
     for (const content of copies) {
       const originals = scripts.originalsOf(content, name);
-      for (const file of originals) addOwn(file, args);
+      for (const file of originals) addOwn(file, lists);
       if (originals.length === 0) addText(textFrom(content, name, inCheckout(called), false), args);
     }
     for (const file of scripts.index.named(name, false)) {
@@ -60,17 +70,14 @@ export function identifyStarts(
   // `bash -c "$(cat FILE)"` runs a whole script, less its last line break.
   for (const { command, args } of inline.filter((one) => one.command.startsWith("#!"))) {
     for (const file of [command, `${command}\n`].flatMap((text) => scripts.originalsOf(Buffer.from(text), "")))
-      addOwn(file, args);
+      addOwn(file, [args]);
   }
   return found;
 }
 
-function argumentsByPath(starts: readonly ScriptStart[]): Map<string, Set<string>> {
-  const given = new Map<string, Set<string>>();
-  for (const { path, args } of starts) {
-    given.set(path, given.get(path) ?? new Set());
-    for (const arg of args) given.get(path)?.add(arg);
-  }
+function listsByPath(starts: readonly ScriptStart[]): Map<string, string[][]> {
+  const given = new Map<string, string[][]>();
+  for (const { path, args } of starts) if (!given.get(path)?.push(args)) given.set(path, [args]);
   return given;
 }
 

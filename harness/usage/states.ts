@@ -3,7 +3,7 @@ import { isWithin } from "../model/paths.ts";
 import type { Doubt, ScriptState } from "../model/script-state.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import type { Reach } from "./reach.ts";
-import { endsInName } from "./shell-words.ts";
+import { endsInName, literalOf } from "./shell-words.ts";
 import type { Starts } from "./starts.ts";
 import { realPathOf } from "./starts.ts";
 import { isPlainBash } from "./survey.ts";
@@ -51,19 +51,40 @@ export function leadsToCheckout(argv: readonly string[], { checkout, config }: S
   );
 }
 
-function scriptState(file: string, { starts, reach, doubtOfAll }: Observed): ScriptState {
-  if (starts.ran.has(file)) return RAN;
-  const gone = starts.gone.get(file);
-  const doubt = reach.doubts.get(file) ?? doubtOfAll ?? (gone ? { cause: "gone" as const, by: gone } : undefined);
-  if (!isPlainBash(file)) return { state: "not observed", cause: "not bash" };
+/** Why an entry point may have had starts besides those that were seen. */
+export function unseenStartOf(name: string, file: string | undefined, observed: Observed): Doubt | undefined {
+  const ofScript = file === undefined ? undefined : doubtOfScript(file, observed);
+  if (ofScript || !Object.hasOwn(observed.commands, name)) return ofScript;
+  const { suite, feature, reach, commands, doubtOfAll, hasTests } = observed;
+  if (doubtOfAll) return doubtOfAll;
+  if (reach.hider) return { cause: "hook dropped", by: reach.hider.label };
+  const argv = commands[name] ?? [];
+  const files = filesOfCommand(argv, suite.checkout).map((one) => realPathOf(one) ?? one);
+  if (files.length > 0 && files.every((one) => !doubtOfScript(one, observed))) return undefined;
+  // The command's own name, which is often its program's too, leads to our script.
+  const isSpelt = (one: string): boolean => isSpeltByCheck(basename(one), reach, name);
+  const mayGoRound =
+    feature.grade === "session" || hasTests || (files.length > 0 ? files : argv.slice(0, 1)).some(isSpelt);
+  return mayGoRound ? { cause: "round" } : undefined;
+}
+
+function scriptState(file: string, observed: Observed): ScriptState {
+  if (observed.starts.ran.has(file)) return RAN;
+  const doubt = doubtOfScript(file, observed);
   return doubt ? { state: "not observed", ...doubt } : DID_NOT_RUN;
+}
+
+function doubtOfScript(file: string, { starts, reach, doubtOfAll }: Observed): Doubt | undefined {
+  if (!isPlainBash(file)) return { cause: "not bash" };
+  const gone = starts.gone.get(file);
+  return reach.doubts.get(file) ?? doubtOfAll ?? (gone ? { cause: "gone", by: gone } : undefined);
 }
 
 /** A command starts through a bash script of ours. A check may also go round that, to the command's own files. */
 function commandState(name: string, observed: Observed): ScriptState {
   const { suite, feature, starts, reach, commands, isShim, doubtOfAll } = observed;
   const argv = commands[name] ?? [];
-  const wasCalled = [...starts.called].some((path) => basename(path) === name && isShim(path));
+  const wasCalled = [...starts.called.keys()].some((path) => basename(path) === name && isShim(path));
   if (wasCalled) return leadsToCheckout(argv, suite) ? RAN : { state: "not observed", cause: "outside" };
   if (doubtOfAll) return { state: "not observed", ...doubtOfAll };
   if (reach.hider) return { state: "not observed", cause: "hook dropped", by: reach.hider.label };
@@ -84,8 +105,12 @@ function commandState(name: string, observed: Observed): ScriptState {
 }
 
 /** Whether a word of the check, or of what it takes in, may end in this name. */
-function isSpeltByCheck(name: string, { texts }: Reach): boolean {
+function isSpeltByCheck(name: string, { texts }: Reach, except?: string): boolean {
   return [...texts].some(
-    ({ isCheck, reading }) => isCheck && reading.references.some(({ word }) => endsInName(word, name)),
+    ({ isCheck, reading }) =>
+      isCheck &&
+      reading.references.some(
+        ({ word }) => endsInName(word, name) && (except === undefined || literalOf(word) !== except),
+      ),
   );
 }

@@ -2,7 +2,7 @@ import { oldRuns } from "../../history/prune.ts";
 import { removeTree } from "../../sandbox/folders.ts";
 import { abandonedTempRoots, removeAbandoned } from "../../sandbox/temp-root.ts";
 import { defineCommand, wholeNumber } from "../command.ts";
-import { locateSuite } from "../locate.ts";
+import { locateUnasked } from "../locate.ts";
 import { printJson, printLines } from "../output.ts";
 
 export default defineCommand<{ olderThan?: number; keepLast?: number; dryRun?: boolean; json?: boolean }>({
@@ -17,7 +17,7 @@ It touches only what a run of verify made, and only once that run is dead. Evide
       .option("--json", "print what was removed as JSON"),
   async act(_, options) {
     const prunes = options.olderThan !== undefined || options.keepLast !== undefined;
-    const evidence = prunes ? oldRuns(await locateSuite(options), options) : [];
+    const evidence = prunes ? oldRuns(await locateUnasked(options), options) : [];
     const tempRoots = abandonedTempRoots();
     const processes = options.dryRun ? [] : (await Promise.all(tempRoots.map(removeAbandoned))).flat();
     if (!options.dryRun) evidence.forEach(removeTree);

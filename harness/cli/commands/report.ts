@@ -7,7 +7,7 @@ import { renderJunit } from "../../report/junit.ts";
 import { renderMarkdown } from "../../report/markdown.ts";
 import { renderTap } from "../../report/tap.ts";
 import { defineCommand } from "../command.ts";
-import { locateSuite } from "../locate.ts";
+import { locateUnasked } from "../locate.ts";
 import { openNamedRun, RUN_HELP } from "../named-run.ts";
 import { print } from "../output.ts";
 
@@ -33,7 +33,7 @@ The exit status says nothing of how the run went; \`verify verdict\` takes the g
     const render = FORMATS.get(format);
     if (!render) throw new Refusal(unknownName("format", format, FORMATS.keys()));
     if (json && format !== "json") throw new Refusal(`--json and --format ${format} ask for two formats; give one`);
-    const { result } = await openNamedRun(run ?? (await findRun(await locateSuite(options), undefined)));
+    const { result } = await openNamedRun(run ?? (await findRun(await locateUnasked(options), undefined)));
     return print(render(result).trimEnd());
   },
 });

@@ -52,7 +52,7 @@ function parseCondition(text: string, catalog: readonly Predicate[]): Condition 
   if (!predicate) {
     const names = catalog.map(({ form }) => nameOf(form));
     const closest = catalog[names.indexOf(nearest(nameOf(plain), names) ?? "")];
-    return `has the unknown condition "${text}"; did you mean ${closest?.form}?`;
+    return `has the unknown condition "${text}"${closest ? `; did you mean ${closest.form}?` : ""}`;
   }
   // Splitting on a group leaves the literal parts at even places and the arguments at odd ones.
   const parts = predicate.form.split(ARGUMENT);

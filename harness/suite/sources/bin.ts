@@ -1,10 +1,11 @@
-import { basename } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import * as z from "zod/mini";
 import type { Source } from "../../model/verdict.ts";
 import { findScripts } from "../entry-points.ts";
 import { isQuickGlob } from "../globs.ts";
 import type { SourceKind } from "./kind.ts";
-import { holdExactly, idFrom } from "./kind.ts";
+import { holdExactly, idFrom, isAbsent, turnOff } from "./kind.ts";
 
 export const bin: SourceKind = {
   name: "bin",
@@ -14,9 +15,16 @@ export const bin: SourceKind = {
     const scripts = [...findScripts(suite).keys()];
     const names = [...new Set([...scripts, ...Object.keys(suite.config.commands)])];
     const globs = suite.config.sources.bin ?? (names.length > 0 ? [] : ["bin/**"]);
+    const whyNone = scripts.length === 0 && globs.length > 0 && `no executable file matches ${globs.join(" ")}`;
+    const mayBeThere = (path: string): boolean =>
+      !isAbsent(join(suite.checkout, path)) && !existsSync(join(suite.checkout, path, "/"));
     return {
       ...holdExactly(names.map(entryPointSource), targets, "is not an entry point of this checkout"),
-      barren: scripts.length === 0 && globs.length > 0 ? `no executable file matches ${globs.join(" ")}` : undefined,
+      barren: whyNone ? `${whyNone}; ${turnOff("bin", "[]")}` : undefined,
+      doubtOf(target) {
+        const path = [`bin/${target}`, target].find(mayBeThere);
+        return path ? `${path} may still be there; see its mode, and sources.bin` : whyNone || undefined;
+      },
     };
   },
 };
