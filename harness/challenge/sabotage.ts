@@ -2,13 +2,13 @@ import { join } from "node:path";
 import { endRun } from "../history/summary.ts";
 import { splitSubcommand } from "../model/help.ts";
 import { DEFAULT_JOBS } from "../model/host.ts";
-import { builtCopy } from "./built-copy.ts";
 import { type Claim, type FeatureResult, isFailure } from "../model/result.ts";
 import { type Row, splitSource } from "../model/row.ts";
 import type { Feature, Suite } from "../model/suite.ts";
 import { excerpt, oneLine } from "../model/words.ts";
 import { withTempRoot } from "../sandbox/temp-root.ts";
 import { findScripts, findTools } from "../suite/entry-points.ts";
+import { builtCopy } from "./built-copy.ts";
 import { type Challenge, type Copies, prepareCopies } from "./copies.ts";
 import { HARMS, type Target, withDisabled } from "./disable.ts";
 

@@ -23,31 +23,42 @@ printf 'Commands:\\n  add|a  Add a note.\\n  list   List them.\\n' >&2
 exit 1
 `;
 
-t.test("a subcommand is asked for once, earned by its start, and pruned only when it is known to be gone", async (t) => {
-  const product = suiteOf(
-    t,
-    { a: '. "$VERIFY_LIB"\nrun tool list --help\nrun tool a list\nclaim "x [rows: tool-add tool-list]" test "$status" = 0' },
-    { rows: [row("old", "unproven", "#1", "sub:tool/old")], files: { tool: TOOL, "U.md": "# Do\n## One\nIt goes.\n" } },
-  );
-  const sources = { subcommands: ["tool"], headings: ["U.md#Do"], files: ["U.*"] };
-  const env = { set: { ASKED: `${product.base}/asked` } };
-  product.write({ "verify.config.json": { commands: { tool: ["./tool"] }, sources, env } });
-  const before = product.read("behaviors.tsv");
-  t.match(await product.verify("check", "--fix", "--prune", "--ref", "#1"), { status: 0, stdout: /^# removing old: / });
-  const ledger = product.read("behaviors.tsv");
-  t.ok(ledger.startsWith(before.replace(/^old\t.*\n/m, "")));
-  t.match(ledger, /sub:tool\/add\tAdd a note\..*doc:U.md#one\tOne: It goes\..*file:U.md\t/s);
+t.test(
+  "a subcommand is asked for once, earned by its start, and pruned only when it is known to be gone",
+  async (t) => {
+    const product = suiteOf(
+      t,
+      {
+        a: '. "$VERIFY_LIB"\nrun tool list --help\nrun tool a list\nclaim "x [rows: tool-add tool-list]" test "$status" = 0',
+      },
+      {
+        rows: [row("old", "unproven", "#1", "sub:tool/old")],
+        files: { tool: TOOL, "U.md": "# Do\n## One\nIt goes.\n" },
+      },
+    );
+    const sources = { subcommands: ["tool"], headings: ["U.md#Do"], files: ["U.*"] };
+    const env = { set: { ASKED: `${product.base}/asked` } };
+    product.write({ "verify.config.json": { commands: { tool: ["./tool"] }, sources, env } });
+    const before = product.read("behaviors.tsv");
+    t.match(await product.verify("check", "--fix", "--prune", "--ref", "#1"), {
+      status: 0,
+      stdout: /^# removing old: /,
+    });
+    const ledger = product.read("behaviors.tsv");
+    t.ok(ledger.startsWith(before.replace(/^old\t.*\n/m, "")));
+    t.match(ledger, /sub:tool\/add\tAdd a note\..*doc:U.md#one\tOne: It goes\..*file:U.md\t/s);
 
-  const feature = (await product.verify("run")).feature("a");
-  t.same([feature.subcommands, feature.claims[0].unearned], [["tool/add"], ["tool-list"]]);
-  t.equal(readFileSync(env.set.ASKED, "utf8"), "asked\n");
+    const feature = (await product.verify("run")).feature("a");
+    t.same([feature.subcommands, feature.claims[0].unearned], [["tool/add"], ["tool-list"]]);
+    t.equal(readFileSync(env.set.ASKED, "utf8"), "asked\n");
 
-  product.write({ tool: "#!/bin/sh\necho crash; exit 3\n", "U.md": "No heading.\n" });
-  const unread = await product.verify("check", "--fix", "--prune");
-  t.match(unread, { status: 1, stdout: /not ok - the subcommands of tool are not known.*exit 3: crash/ });
-  t.match(unread.lines.at(-1), /^not ok/);
-  t.equal(product.read("behaviors.tsv"), ledger);
-});
+    product.write({ tool: "#!/bin/sh\necho crash; exit 3\n", "U.md": "No heading.\n" });
+    const unread = await product.verify("check", "--fix", "--prune");
+    t.match(unread, { status: 1, stdout: /not ok - the subcommands of tool are not known.*exit 3: crash/ });
+    t.match(unread.lines.at(-1), /^not ok/);
+    t.equal(product.read("behaviors.tsv"), ledger);
+  },
+);
 
 t.test("what the first release did not see only warns", async (t) => {
   const product = workspace(t, {

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { Refusal } from "../../model/refusal.ts";
 import { readPage } from "../agent-files/documents.ts";
 import { isQuickGlob } from "../globs.ts";
-import { lexBlocks, isMarkdown } from "../markdown.ts";
+import { isMarkdown, lexBlocks } from "../markdown.ts";
 import { firstParagraph, outlineOf } from "../outline.ts";
 import { readText } from "../text.ts";
 import type { SourceKind } from "./kind.ts";
