@@ -1,34 +1,113 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { basename, dirname, join, normalize } from "node:path";
-import { parse as parseToml } from "smol-toml";
+import { basename } from "node:path";
+import { join as shellLine } from "shlex";
 import type { ConfigFile } from "../model/config.ts";
+import { Refusal } from "../model/refusal.ts";
 import { NAME } from "../model/row.ts";
+import { plural, someOf } from "../model/words.ts";
 import { readAgentFiles } from "../suite/agent-files.ts";
-import { withDefaults } from "../suite/config.ts";
-import { findScripts } from "../suite/entry-points.ts";
-import { readJson } from "../suite/json.ts";
 import { agentFileKinds } from "../suite/sources/agent-files.ts";
-import { readText } from "../suite/text.ts";
+import type { Command, Found, TestFile } from "./ecosystems/ecosystem.ts";
+import { ECOSYSTEMS } from "./ecosystems/table.ts";
+import { homeVariable } from "./home-variable.ts";
+import type { Product } from "./product.ts";
+import { guessScripts } from "./scripts.ts";
 
-const LARGEST_SCRIPT_BYTES = 1024 * 1024;
+const MOST_TEST_FILES = 500;
 
-/** A first config for a checkout, from what its own files say. */
-export function guessConfig(checkout: string): ConfigFile {
-  const scripts = [...findScripts({ checkout, config: withDefaults({}) }).values()];
-  const entry = nodeCommands(checkout, scripts) ?? cargoCommands(checkout) ?? {};
-  const variable = homeVariable(
-    checkout,
-    [...scripts, ...Object.values(entry.commands ?? {}).flat()],
-    [basename(checkout), ...scripts.map((script) => basename(script)), ...Object.keys(entry.commands ?? {})],
+/** What a product's own files say of it. Nothing was run to learn it. */
+export interface Guess {
+  config: ConfigFile;
+  commands: Command[];
+  scripts: string[];
+  tests: TestFile[];
+  usesBuildDir: boolean;
+  /** A sentence for each guess. */
+  reasons: string[];
+  warnings: string[];
+}
+
+export function guessProduct(product: Product): Guess {
+  const found = ECOSYSTEMS.map((ecosystem) => unlessMalformed(() => ecosystem(product)));
+  const declared = found.flatMap((one) => one.commands ?? []);
+  const commands = firstOfEach(
+    declared.filter(({ name }) => NAME.test(name)),
+    ({ name }) => name,
   );
-  return { ...entry, ...(variable ? { home: { env: variable } } : {}), ...instructions(checkout) };
+  const started = commands.flatMap(({ script }) => script ?? []);
+  const scripts = guessScripts(product, [...started, ...found.flatMap((one) => one.chores ?? [])], commands.length > 0);
+  const tests = firstOfEach(
+    // A line break in a name would end a line of its check.
+    found.flatMap((one) => one.tests ?? []).filter(({ file }) => !/\p{Cc}/u.test(file)),
+    ({ file }) => file,
+  );
+  const build = found.flatMap((one) => one.build ?? []).join(" && ");
+  const pass = [...new Set(found.flatMap((one) => one.env?.pass ?? []))];
+  const set = Object.fromEntries(found.flatMap((one) => Object.entries(one.env?.set ?? {})));
+  const variable = homeVariable(
+    product.root,
+    [...scripts.paths, ...started],
+    [basename(product.root), ...scripts.paths.map((path) => basename(path)), ...commands.map(({ name }) => name)],
+  );
+  const { sources: ofAgents, ...agent } = instructions(product);
+  const isUsualBin = scripts.globs.join() === "bin/**";
+  const sources = { ...(isUsualBin ? {} : { bin: scripts.globs }), ...ofAgents };
+  const env = { ...(pass.length > 0 && { pass }), ...(Object.keys(set).length > 0 && { set }) };
+
+  return {
+    config: {
+      ...(build && { build }),
+      ...(commands.length > 0 && { commands: Object.fromEntries(commands.map(({ name, argv }) => [name, argv])) }),
+      ...(variable && { home: { env: variable } }),
+      ...(Object.keys(env).length > 0 && { env }),
+      ...(Object.keys(sources).length > 0 && { sources }),
+      ...agent,
+    },
+    commands,
+    scripts: scripts.paths,
+    tests: tests.slice(0, MOST_TEST_FILES),
+    usesBuildDir: found.some((one) => one.usesBuildDir),
+    reasons: [
+      ...commands.map(({ name, argv, from }) => `the command ${name}, from ${from}: ${shellLine(argv)}`),
+      ...(scripts.paths.length > 0 ? [`${plural(scripts.paths.length, "script")}: ${someOf(scripts.paths)}`] : []),
+      ...(build ? [`the build, which init has not run and \`verify run\` will: ${build}`] : []),
+      ...Object.entries(set).map(([name, value]) => `checks get ${name}=${value}`),
+      ...(pass.length > 0 ? [`checks get your own ${pass.join(", ")}`] : []),
+      ...(variable ? [`the product finds its home through ${variable}`] : []),
+      ...(ofAgents
+        ? ["its skills, hooks, slash commands and subagents are promises, which only a session proves"]
+        : []),
+    ],
+    warnings: [
+      ...found.flatMap((one) => one.warnings ?? []),
+      ...declared
+        .filter(({ name }) => !NAME.test(name))
+        .map(({ name, from }) => `left out the command ${JSON.stringify(name)} of ${from}, whose name no row can have`),
+      ...(tests.length > MOST_TEST_FILES
+        ? [`only the first ${MOST_TEST_FILES} of ${tests.length} test files get a feature; \`verify new\` adds others`]
+        : []),
+    ],
+  };
+}
+
+/** A ledger without the commands of that manifest would look whole, so init stops. */
+function unlessMalformed(read: () => Found): Found {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal(`${error.message}\nMend that file, then run init again.`) : error;
+  }
+}
+
+function firstOfEach<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
+  const seen = new Set<string>();
+  return items.filter((item) => !seen.has(keyOf(item)) && seen.add(keyOf(item)));
 }
 
 /** Only a session shows that an agent follows instructions: a drive could do no more than read them. */
-function instructions(checkout: string): ConfigFile {
-  const { files, plugins } = readAgentFiles(checkout);
+function instructions(product: Product): ConfigFile {
+  const { files, plugins } = readAgentFiles(product.root);
   const kinds = [
-    ...(existsSync(join(checkout, "AGENTS.md")) ? ["agents"] : []),
+    ...(product.has("AGENTS.md") ? ["agents"] : []),
     ...(files.length > 0 ? agentFileKinds.map(({ name }) => name) : []),
   ];
   return {
@@ -36,49 +115,4 @@ function instructions(checkout: string): ConfigFile {
     ...(plugins.length > 0 ? { agent: { name: "claude", plugins } } : {}),
     ...(kinds.length > 0 ? { proof: Object.fromEntries(kinds.map((kind) => [kind, "session"])) } : {}),
   };
-}
-
-function nodeCommands(checkout: string, scripts: string[]): ConfigFile | undefined {
-  if (!existsSync(join(checkout, "package.json"))) return undefined;
-  type Manifest = { name?: string; bin?: string | Record<string, string>; scripts?: { build?: string } };
-  const manifest = (readJson(join(checkout, "package.json")) ?? {}) as Manifest;
-  const named =
-    typeof manifest.bin === "string" ? { [basename(manifest.name ?? checkout)]: manifest.bin } : manifest.bin;
-  const bins = Object.entries(named ?? {}).filter(([name]) => NAME.test(name));
-  if (bins.length === 0) return undefined;
-  const commands = bins.flatMap(([name, path]) => (scripts.includes(normalize(path)) ? [] : [[name, ["node", path]]]));
-  return {
-    ...(manifest.scripts?.build ? { build: "npm run build" } : {}),
-    ...(commands.length > 0 ? { commands: Object.fromEntries(commands) } : {}),
-  };
-}
-
-function cargoCommands(checkout: string): ConfigFile | undefined {
-  if (!existsSync(join(checkout, "Cargo.toml"))) return undefined;
-  const manifest = parseToml(readText(join(checkout, "Cargo.toml"))) as {
-    package?: { name?: string };
-    bin?: { name?: string }[];
-  };
-  const targets = manifest.bin ?? (existsSync(join(checkout, "src/main.rs")) ? [manifest.package] : []);
-  const names = targets.flatMap((target) => target?.name ?? []);
-  if (names.length === 0) return undefined;
-  return { build: "cargo build", commands: Object.fromEntries(names.map((name) => [name, [`target/debug/${name}`]])) };
-}
-
-/** The `<NAME>_HOME` that the code mentions most, among those whose name starts like the product's or one of its commands. */
-function homeVariable(checkout: string, entryFiles: string[], names: string[]): string | undefined {
-  const bare = (text: string): string => text.toLowerCase().replace(/[^a-z0-9]/g, "");
-  const folders = new Set([...entryFiles.filter((file) => file.includes("/")).map(dirname), "lib", "src"]);
-  const mentions = new Map<string, number>();
-  for (const folder of [...folders].map((name) => join(checkout, name)).filter((path) => existsSync(`${path}/`))) {
-    for (const file of readdirSync(folder).map((name) => join(folder, name))) {
-      const stat = statSync(file, { throwIfNoEntry: false });
-      if (!stat?.isFile() || stat.size > LARGEST_SCRIPT_BYTES) continue;
-      for (const [variable, stem = ""] of readFileSync(file, "latin1").matchAll(/\b([A-Z][A-Z0-9_]{0,40})_HOME\b/g)) {
-        if (names.some((name) => bare(name).startsWith(bare(stem))))
-          mentions.set(variable, (mentions.get(variable) ?? 0) + 1);
-      }
-    }
-  }
-  return [...mentions].sort(([, a], [, b]) => b - a)[0]?.[0];
 }

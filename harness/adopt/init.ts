@@ -5,14 +5,23 @@ import { readLedger } from "../ledger/ledger.ts";
 import type { ConfigFile } from "../model/config.ts";
 import { CONFIG_FILE } from "../model/paths.ts";
 import { Refusal } from "../model/refusal.ts";
-import type { SuiteTemplate } from "../model/template.ts";
+import type { LoadWith, SuiteTemplate } from "../model/template.ts";
 import { plural, someOf } from "../model/words.ts";
 import { whyNoConfinement } from "../sandbox/confine.ts";
 import type { BuiltIn } from "../suite/load.ts";
 import { loadSuite } from "../suite/load.ts";
 
 /** What a new suite puts in its folder. None of it may be there already. */
-const SUITE_NAMES = ["behaviors.tsv", "behaviors.lock", "features", "verification", "traces", "docs", "README.md"];
+const SUITE_NAMES = [
+  "behaviors.tsv",
+  "behaviors.lock",
+  "features",
+  "verification",
+  "traces",
+  "docs",
+  "README.md",
+  ".build",
+];
 
 /** Writes a config and a suite, and returns what to tell the user. If that fails, nothing is left. */
 export async function startSuite(
@@ -29,15 +38,24 @@ export async function startSuite(
   if (taken && taken.length > 0)
     throw new Refusal(`${dir} is taken (${someOf(taken)}); name another folder: verify init DIR`);
 
-  const config: ConfigFile = { suite, ...template.config(checkout) };
+  const { confine = true, ...guessed } = template.config(checkout);
+  const config: ConfigFile = { suite, ...guessed };
   const unconfined = await whyNoConfinement();
-  if (!unconfined) config.confine = true;
+  if (!unconfined) config.confine = confine;
   const writeConfig = (): void => writeFileSync(join(checkout, CONFIG_FILE), `${JSON.stringify(config, null, 2)}\n`);
   const madeFolder = mkdirSync(dir, { recursive: true });
   try {
     template.write(dir, checkout);
-    writeConfig();
-    const loaded = await loadSuite(checkout, checkout, builtIn);
+    const setSources = (sources: ConfigFile["sources"]): void => {
+      config.sources = sources && Object.keys(sources).length > 0 ? sources : undefined;
+    };
+    const load: LoadWith = (sources) => {
+      setSources(sources);
+      writeConfig();
+      return loadSuite(checkout, checkout, builtIn);
+    };
+    const { loaded, sources } = (await template.complete?.(load)) ?? { ...config, loaded: await load(config.sources) };
+    setSources(sources);
     await fillHoles(loaded, template.ref);
     const { rows, holes, warnings } = readLedger(loaded);
     if (holes.gone.size > 0) config.holes = "count";

@@ -9,6 +9,7 @@ const GROUPS: Record<string, Record<string, string>> = {
   },
   "Keep the ledger": {
     init: "write a config and a suite for this checkout",
+    new: "write a feature file, a check to fill in, and its row",
     check: "find the ledger's holes and the traces' faults",
     record: "flip the rows that a run proved",
     mark: "set a row to any status but proven",

@@ -61,6 +61,22 @@ export async function askSubcommands(
   );
 }
 
+/** For `init`, which runs no build, and which would take far longer to hash a large checkout than to ask. */
+export async function askUnbuilt(
+  suite: Suite,
+  tools: readonly string[],
+  signal: AbortSignal,
+): Promise<Map<string, HelpAnswer>> {
+  const asked =
+    tools.length > 0 ? await askAll({ ...suite, config: { ...suite.config, build: undefined } }, tools, signal) : [];
+  return new Map(
+    asked.map(([tool, answer]): [string, HelpAnswer] => [
+      tool,
+      "why" in answer ? { kind: "unreadable", why: answer.why } : { kind: "read", ...joinHelps(answer.texts, tool) },
+    ]),
+  );
+}
+
 function askAll(suite: Suite, tools: readonly string[], signal?: AbortSignal): Promise<[string, Asked][]> {
   return withTempRoot(async (temp) => {
     const { build, env } = suite.config;

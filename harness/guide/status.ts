@@ -5,6 +5,7 @@ import { currentResults, isCurrent, standingResult, standingResults } from "../h
 import { adviceFor, featuresListing } from "../ledger/advice.ts";
 import { NO_BEHAVIOR, readSoundLedger } from "../ledger/ledger.ts";
 import { mentionsByRow } from "../ledger/mentions.ts";
+import { neededGrade } from "../ledger/verdict.ts";
 import { describeChanges, isOfMachine } from "../model/inputs.ts";
 import { Refusal, unknownName } from "../model/refusal.ts";
 import { STATUSES, splitSource } from "../model/row.ts";
@@ -28,7 +29,11 @@ export async function describeStatus(suite: Suite, { names, only = [], fresh }: 
   const standing = readStanding(await readPresent(suite, ledger.rows));
   const verdict = await score(suite, ledger, currentResults(standing), { fresh });
   const known = standingResults(standing);
-  const features = suite.features.map(({ name }) => describeFeature(name, standingResult(standing, name)));
+  const open = verdict.rows.filter((row) => isOpenToDrives(suite, row));
+  const features = suite.features.map(({ name }) => ({
+    ...describeFeature(name, standingResult(standing, name)),
+    suggested: suggestedRows(standingResult(standing, name), open),
+  }));
   const byName = new Map(features.map((feature) => [feature.name, feature]));
 
   // An outdated result counts for nothing, but still tells which rows are its feature's.
@@ -62,7 +67,9 @@ export async function describeStatus(suite: Suite, { names, only = [], fresh }: 
     (only.includes("stale") && row.stale !== undefined) ||
     (only.includes("outdated") && featuresOf(row).some((name) => byName.get(name)?.outdated));
   const rows = (names.length > 0 ? [...new Set(names.flatMap(rowsNamed))] : verdict.rows).filter(fits);
-  const concerned = new Set([...names, ...rows.flatMap(featuresOf)]);
+  const shown = new Set(rows.map(({ id }) => id));
+  const suggesting = features.filter(({ suggested }) => suggested?.some((id) => shown.has(id)));
+  const concerned = new Set([...names, ...rows.flatMap(featuresOf), ...suggesting.map(({ name }) => name)]);
   return {
     basis: verdict.rows.length === 0 ? NO_BEHAVIOR : basisOf(known, standing.leftOut.length > 0),
     counts: verdict.counts,
@@ -77,6 +84,21 @@ function describeFeature(name: string, known: Known | undefined): StatusFeature 
   const { outcome, grade, failedBefore } = known.result;
   const outdated = isCurrent(known) ? undefined : describeChanges(known.changes);
   return { name, outcome, grade, run: known.run.dir, outdated, failedBefore: outdated ? undefined : failedBefore };
+}
+
+function isOpenToDrives({ config }: Suite, row: RowVerdict): boolean {
+  return row.counts !== "proven" && row.cause !== "no row" && neededGrade(config.proof, row) === "drive";
+}
+
+/** What a passing check started and no claim of it names. Only a person can tell a test of it from a set-up call. */
+function suggestedRows(known: Known | undefined, rows: readonly RowVerdict[]): string[] | undefined {
+  if (!known || !isCurrent(known) || known.result.outcome !== "passed") return undefined;
+  const { started = [], subcommands = [], claims, grade } = known.result;
+  if (grade !== "drive") return undefined;
+  const used = new Set([...started.map((name) => `bin:${name}`), ...subcommands.map((name) => `sub:${name}`)]);
+  const named = new Set(claims.flatMap((claim) => claim.rows));
+  const ids = rows.filter(({ id, source }) => used.has(source) && !named.has(id)).map(({ id }) => id);
+  return ids.length > 0 ? ids : undefined;
 }
 
 function basisOf(all: readonly Known[], hasLeftOut: boolean): string {

@@ -25,6 +25,8 @@ export interface StatusFeature {
   /** Why its result is outdated. */
   outdated?: string;
   failedBefore?: string;
+  /** Rows that are not proven, which it was seen to use and does not name. */
+  suggested?: string[];
 }
 
 export interface StatusView {
@@ -51,6 +53,7 @@ export function statusLines({ basis, counts, rows, features, leftOut }: StatusVi
       `  ${row.behavior}`,
       ...reasonsOf(row).map((line) => `  ${line}`),
     ]),
+    ...suggestionLines(features).map((line) => `# ${line}`),
     ...(withCounts ? verdictLines(counts) : []),
   ];
 }
@@ -83,7 +86,18 @@ export function statusScreen({ basis, counts, rows, features, leftOut }: StatusV
       if (!isPlain) lines.push(...reasonsOf(row).map((line) => `      ${oneLine(line)}`));
     }
   }
+  const suggestions = suggestionLines(features).map((line) => `  ${oneLine(line)}`);
+  if (suggestions.length > 0) lines.push("", paint.bold("Suggested rows"), ...suggestions);
   return lines.join("\n");
+}
+
+function suggestionLines(features: readonly StatusFeature[]): string[] {
+  const lines = features.flatMap(({ name, suggested }) =>
+    suggested ? `${name} was seen to use, and does not name: ${suggested.join(" ")}` : [],
+  );
+  const how =
+    "a set-up call proves nothing; where a check does test such a row, add the id to its `# proves:` line or to a claim's rows, and run it again";
+  return lines.length > 0 ? [...lines, how] : [];
 }
 
 function stateOf({ name, outcome, grade, outdated, failedBefore }: StatusFeature): string {

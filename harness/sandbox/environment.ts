@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { join } from "node:path";
 import type { SandboxPaths } from "../model/check.ts";
 import type { Config } from "../model/config.ts";
@@ -51,8 +52,13 @@ export function buildEnvironment(
     ...(config.home.env ? { [config.home.env]: paths.home } : {}),
     ...own,
   };
-  for (const [name, template] of Object.entries(config.env.set)) env[name] = expand(template, env);
+  for (const [name, template] of Object.entries(config.env.set)) env[name] = expandSetting(template, env);
   return env;
+}
+
+/** A value of `env.set` may also name the caller's home, where toolchains keep their files. */
+export function expandSetting(template: string, env: Record<string, string>): string {
+  return expand(template, { VERIFY_CALLER_HOME: homedir(), ...env });
 }
 
 /** Fills `${NAME}` from the check's environment, and leaves a name that it lacks as written. */

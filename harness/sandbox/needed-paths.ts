@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Confinement } from "../model/confinement.ts";
 import { PACKAGE_ROOT } from "../model/package.ts";
-import { inheritedVariables } from "./environment.ts";
+import { expandSetting, inheritedVariables } from "./environment.ts";
 import type { PreparedCheckout } from "./prepare.ts";
 
 /** All that the checks of one tree are known to read. */
@@ -16,7 +16,8 @@ export function pathsNeededBy({ suite, temp, path, commands }: PreparedCheckout)
     ...gitFoldersOf(checkout),
     ...[process.execPath, tmpdir(), temp.dir, temp.sockets, ...path],
     ...Object.values(commands).flat(),
-    ...pathsAmong({ ...inheritedVariables(config), ...config.env.set }),
+    ...pathsAmong(inheritedVariables(config)),
+    ...Object.values(config.env.set).flatMap((value) => expandSetting(value, {}).split(delimiter)),
   ];
 }
 

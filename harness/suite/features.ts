@@ -11,7 +11,7 @@ import { readBytes } from "./text.ts";
 type Folders = Pick<Suite, "configDir" | "featuresDir" | "checksDir" | "tracesDir">;
 
 /** A feature's evidence folder stands beside these files. */
-const TAKEN_NAMES = [
+export const TAKEN_NAMES: readonly string[] = [
   "build.log",
   "files.json",
   "doctor.txt",

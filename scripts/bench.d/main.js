@@ -2,6 +2,7 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import which from "which";
 import { reuseOnFirstmate, withManyFeatures, withManyRuns } from "./history.js";
+import { initOnManyFiles } from "./init.js";
 import { HEADER, RUNNERS, VERIFY } from "./runners.js";
 import { withTests } from "./tests.js";
 import { base, EMPTY_NODE, prepare, race, time, timeWithMemory, write } from "./timing.js";
@@ -118,6 +119,7 @@ const PARTS = {
   tests: withTests,
   runs: withManyRuns,
   firstmate: reuseOnFirstmate,
+  init: initOnManyFiles,
 };
 const unknown = named.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) throw new Error(`there is no part "${unknown}"; the parts are ${Object.keys(PARTS).join(", ")}`);

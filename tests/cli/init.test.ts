@@ -20,7 +20,9 @@ t.test("from nothing to a first proven row, by the README that init writes", asy
   const [check, commands] = [...product.read("verify/README.md").matchAll(/```bash\n(.*?)```/gs)].map(
     ([, block]) => block,
   );
-  product.write({ "verify/features/add.md": "# Add\n", "verify/verification/add.verify.sh": check });
+  const [, first] = /^1\. `verify (.*?)`/m.exec(product.read("verify/README.md")) ?? [];
+  t.equal((await product.verify(...first.split(" "))).status, 0);
+  product.write({ "verify/verification/add.verify.sh": check });
   for (const line of commands.trim().split("\n")) {
     t.equal((await product.verify(...line.replaceAll("'", "").trim().split(" ").slice(1))).status, 0, line.trim());
   }
@@ -39,12 +41,15 @@ t.test("it finds the commands of a Node and of a Rust product", async (t) => {
     suite: "checks",
     build: "npm run build",
     commands: { tool: ["node", "dist/cli.js"] },
+    sources: { bin: [] },
   });
   t.same(await configFor({ "Cargo.toml": '[package]\nname = "tool"\n', "src/main.rs": "" }), {
-    ...CONFINE,
+    ...(CONFINE.confine && { confine: { write: ["checks/.build"] } }),
     suite: "checks",
-    build: "cargo build",
-    commands: { tool: ["target/debug/tool"] },
+    build: "cargo build --workspace --target-dir checks/.build/target",
+    commands: { tool: ["checks/.build/target/debug/tool"] },
+    env: { set: { CARGO_TARGET_DIR: "${VERIFY_ROOT}/checks/.build/target" } },
+    sources: { bin: [] },
   });
 });
 
@@ -62,9 +67,9 @@ t.test("it overwrites nothing, and leaves nothing when it cannot finish", async 
 t.test("it asks a session for instructions, and loads the plugins that it finds", async (t) => {
   const skill = "---\ndescription: Reviews.\n---\n";
   const proof = { skill: "session", hook: "session", slash: "session", subagent: "session" };
-  const on = { sources: { agentFiles: true }, proof };
+  const on = { sources: { bin: [], agentFiles: true }, proof };
   const cases: [object, object][] = [
-    [{ "AGENTS.md": "## 1. Start\n" }, { proof: { agents: "session" } }],
+    [{ "AGENTS.md": "## 1. Start\n" }, { sources: { bin: [] }, proof: { agents: "session" } }],
     [{ ".claude/skills/a/SKILL.md": skill }, on],
     [{ "skills/a/SKILL.md": skill }, { ...on, agent: { name: "claude", plugins: ["."] } }],
     [

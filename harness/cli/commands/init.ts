@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { startSuite } from "../../adopt/init.ts";
-import { emptySuite } from "../../adopt/scaffold.ts";
+import { guessedSuite, USUAL_FOLDER } from "../../adopt/scaffold.ts";
 import { bundledSuite, FIRSTMATE_SUITE_DIR } from "../../firstmate/adopt.ts";
 import { hasOriginalLayout } from "../../firstmate/original.ts";
 import { isFirstmate } from "../../firstmate/profile.ts";
@@ -9,13 +9,15 @@ import { installSkill } from "../../guide/skill.ts";
 import { CONFIG_FILE, isInstalled } from "../../model/paths.ts";
 import { Refusal } from "../../model/refusal.ts";
 import { defineCommand } from "../command.ts";
+import { deferringInterrupts } from "../interrupt.ts";
 import { BUILT_IN, namedCheckout } from "../locate.ts";
 import { printLines } from "../output.ts";
 
 export default defineCommand<{ skill?: boolean }>({
   about: `Writes ${CONFIG_FILE} at the checkout's root, and in DIR a suite that passes the doctor: an unproven row for each
-entry point, README feature, numbered section of AGENTS.md, skill, hook, slash command and subagent. A firstmate
-checkout gets a copy of the bundled suite. It overwrites nothing.`,
+entry point, subcommand, README feature, numbered section of AGENTS.md, skill, hook, slash command and subagent, and a
+feature for each test file. It prints each guess. It runs no test and no build, only a command's --help, in a sandbox.
+A firstmate checkout gets a copy of the bundled suite. It overwrites nothing.`,
   exits: { 0: "the suite was written" },
   declare: (command) =>
     command
@@ -33,8 +35,15 @@ checkout gets a copy of the bundled suite. It overwrites nothing.`,
     const hasSuite = existsSync(join(checkout, CONFIG_FILE)) || hasOriginalLayout(checkout);
     if (hasSuite && !options.skill)
       throw new Refusal(`${checkout} has a suite already; \`verify check --fix --ref REF\` adds the rows it lacks`);
-    if (!hasSuite)
-      printLines(await startSuite(checkout, dir, isFirstmate(checkout) ? bundledSuite : emptySuite, BUILT_IN));
+    if (!hasSuite) {
+      const folder = relative(checkout, resolve(checkout, dir ?? USUAL_FOLDER)) || ".";
+      // An interrupt has to stop the tool that is being asked, and leave no half of a suite.
+      const lines = await deferringInterrupts((signal) => {
+        const template = isFirstmate(checkout) ? bundledSuite : guessedSuite(checkout, folder, signal);
+        return startSuite(checkout, dir, template, BUILT_IN);
+      });
+      printLines(lines);
+    }
     if (!options.skill) return 0;
     const written = installSkill(checkout);
     return printLines(written.length > 0 ? written.map((path) => `wrote ${path}`) : ["the skill is up to date"]);

@@ -7,7 +7,8 @@ import { print, printJson, printLines } from "../output.ts";
 
 export default defineCommand<{ json?: boolean; fresh?: boolean; only?: string[] }>({
   about: `Says of each row how it counts, why, and what would prove it. It goes by each feature's latest result, and says
-which results are outdated, and why. On a terminal the counts come first, and the rows are grouped by feature.`,
+which results are outdated, and why. It suggests the rows that a passing check was seen to use and does not name.
+On a terminal the counts come first, and the rows are grouped by feature.`,
   exits: { 0: "the rows were printed" },
   declare: (command) =>
     command
