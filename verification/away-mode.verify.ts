@@ -3,7 +3,7 @@ import { DAEMON_LOG, openMatePane, whileReaping } from "./support/away.ts";
 import { setUpCrew } from "./support/crew.ts";
 import { hurryWatcher, PATIENCE_SEC } from "./support/watcher.ts";
 
-const DAEMON = ["fm-supervise-daemon", "agents-8-away-mode"];
+const DAEMON = ["fm-supervise-daemon"];
 const BLOCKER = `the "café" token isn't $SET`;
 
 export default feature(

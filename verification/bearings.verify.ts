@@ -27,7 +27,7 @@ export default feature(
         JSON.parse(json.stdout)[section].map((row: Record<string, string>) =>
           fields.map((field) => row[field]).join(" | "),
         );
-    await claim("only the decision that is due waits on the captain", [...snapshot, "agents-10-backlog"])
+    await claim("only the decision that is due waits on the captain", snapshot)
       .succeeded(json)
       .value(listed("decisions_open", "id", "summary"))
       .equals(['colour | Pick the "café" colour: red or blue']);

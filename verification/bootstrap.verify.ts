@@ -8,7 +8,7 @@ export default feature(
   { needs: ["git", "jq", "tmux", "bin/fm-bootstrap.sh", "bin/fm-startup-memory-budget.sh"] },
   async (check) => {
     const { claim, standIn, write } = check;
-    const [rows, memory] = [["fm-bootstrap", "agents-3-bootstrap"], ["fm-startup-memory-budget"]];
+    const [rows, memory] = [["fm-bootstrap"], ["fm-startup-memory-budget"]];
     const budget = "config/startup-memory-budget";
     const root = await check.privateCopy();
     const { bin } = check.using({ root });

@@ -41,7 +41,17 @@ export default feature({ needs: ["bin/fm-brief.sh"] }, async ({ bin, run, using,
       using({ env: { FM_SECONDMATE_CHARTER: charter } }).bin("fm-brief.sh", "docs", "--secondmate", "demo", "site"),
     )
     .file("data/docs/brief.md")
-    .contains(charter, "- demo\n- site\n");
+    .contains(charter, "# Project clones\n- demo\n- site\n", "The projects above are local clones")
+    .lacks("project-less");
+  await claim("a charter with no projects says so, and must be asked for", ROWS)
+    .refused(brief("tools", "--secondmate"), { status: 1, says: "requires at least one project" })
+    .refused(brief("tools", "--secondmate", "--no-projects", "demo"), { status: 1, says: "cannot be combined" })
+    .file("data/tools/brief.md")
+    .absent()
+    .succeeded(brief("own", "--secondmate", "--no-projects"))
+    .file("data/own/brief.md")
+    .contains("# Project clones\nNone. This is a project-less domain", "has no separate project clones")
+    .lacks("The projects above");
 
   await claim("the way of delivery is never guessed", [...ROWS, "agents-7-delivery-mode"])
     .refused(brief("vague", "demo"), "require --mode")

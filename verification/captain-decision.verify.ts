@@ -15,7 +15,7 @@ export default feature(
       bin("fm-captain-hold.sh", "answer", id, "--decision-file", write("answer.txt", text), ...flags);
     const words = ANSWER.join("\n");
 
-    const held = await claim("a question for the captain waits in the backlog", [...ROWS, "agents-10-backlog"])
+    const held = await claim("a question for the captain waits in the backlog", ROWS)
       .succeeded(hold("database", "cost or speed"), "database")
       .file(BACKLOG)
       .contains(/^- \[ \] database - Decide database.*cost or speed.*captain/m);
@@ -32,7 +32,7 @@ export default feature(
       .file(BACKLOG)
       .equals(waiting);
 
-    await claim("an answer closes the question with the captain's exact words", [...ROWS, "agents-10-backlog"])
+    await claim("an answer closes the question with the captain's exact words", ROWS)
       .succeeded(answer("database", `${words}\n`), "answered: database")
       .file(BACKLOG)
       .contains(/^- \[x\] database /m, createHash("sha256").update(words).digest("hex"))

@@ -23,7 +23,7 @@ export default feature(
     const digest = await must(openSession(check));
     const state = await must(bin("fm-crew-state.sh", id));
 
-    await claim("a new session shows a task whose window was closed as dead [known]")
+    await claim("a new session shows a task whose window was closed as dead [known]", ["agents-3-fleet-digest"])
       .value(digest.stdout.match(/^endpoint: .*/gm), "the digest's endpoints")
       .contains(/^endpoint: dead/);
     await claim("the task's state says that its window is gone [known]")

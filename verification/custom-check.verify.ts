@@ -44,10 +44,7 @@ export default feature(
     if (!polled) return;
 
     write("deployed", "");
-    await claim("what the check prints wakes the first mate, as one row despite its tab and newline", [
-      "fm-watch",
-      "agents-8-wake-handling",
-    ])
+    await claim("what the check prints wakes the first mate, as one row despite its tab and newline", ["fm-watch"])
       .succeeded(watcher.ended, /^check: .*deploy\.check\.sh: live/m)
       .file(QUEUE)
       .contains(/^\d+\t\d+\tcheck\t[^\t]+\tcheck: [^\t]+: live at "café" 2 warnings\n$/);

@@ -63,7 +63,7 @@ export default feature(
     await claim("the worker's last report is given as an event", rows)
       .value(() => fleet().tasks[0].paths.status_log.last_event)
       .equals({ state: "working", note: "carrying on meanwhile", raw: "working: carrying on meanwhile" });
-    await claim("queued work keeps its title, and waits only for what is not done", [...rows, "agents-10-backlog"])
+    await claim("queued work keeps its title, and waits only for what is not done", rows)
       .value(() => [item("menu").title, item("menu").unresolved_blocker_ids])
       .equals([title, [task.id]]);
     await claim("finished work keeps its link, and a report is pointed to", rows)

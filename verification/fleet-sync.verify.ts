@@ -22,7 +22,7 @@ export default feature({ needs: ["git", "bin/fm-fleet-sync.sh"] }, async (check)
   await merged.git("worktree", "add", "--quiet", path("worker"), "fm/in-use");
   await merged.git("--git-dir", `${merged.origin}`, "branch", "--delete", "--force", "fm/landed", "fm/in-use");
 
-  await claim("a clone asked for by name catches up, and no other moves", [...rows, "agents-8-refresh-after-merge"])
+  await claim("a clone asked for by name catches up, and no other moves", rows)
     .succeeded(bin("fm-fleet-sync.sh", "café menu"), "café menu: synced")
     .file("projects/café menu/news.txt")
     .contains("from upstream")
@@ -36,13 +36,13 @@ export default feature({ needs: ["git", "bin/fm-fleet-sync.sh"] }, async (check)
     .succeeded(fleet, "café menu: already current", "merged: synced")
     .value(() => merged.head())
     .equals(merged.ahead);
-  await claim("uncommitted work is reported and left as it was", [...rows, "readme-project-boundary"])
+  await claim("uncommitted work is reported and left as it was", rows)
     .succeeded(fleet, /dirty: STUCK: .*uncommitted changes, 1 commits behind/)
     .file("projects/dirty/README.md")
     .equals("half an edit\n")
     .value(() => dirty.head())
     .equals(dirty.behind);
-  await claim("a clone with commits of its own is neither merged nor reset", [...rows, "readme-project-boundary"])
+  await claim("a clone with commits of its own is neither merged nor reset", rows)
     .succeeded(fleet, /diverged: STUCK: on diverged main/)
     .value(() => diverged.head())
     .equals(ownCommit);

@@ -3,7 +3,6 @@ import { setUpCrew } from "./support/crew.ts";
 import { underPrimary } from "./support/primary.ts";
 
 const ROWS = ["fm-harness"];
-const DISPATCH = "agents-4-dispatch-choice";
 
 export default feature(
   { needs: ["git", "tmux", "bin/fm-harness.sh", "bin/fm-brief.sh", "bin/fm-spawn.sh"] },
@@ -44,14 +43,13 @@ export default feature(
     await crew.project();
     const id = await crew.brief({ mode: "scout" });
     const spawn = (...flags: string[]) => codex.bin("fm-spawn.sh", id, "projects/demo", "--scout", ...flags);
-    await claim("an unknown program is refused, and no other is started in its place", ["fm-spawn", DISPATCH])
+    await claim("an unknown program is refused, and no other is started in its place", ["fm-spawn"])
       .refused(spawn("--harness", "clawed"), "unknown harness")
       .file(`state/${id}.meta`)
       .absent();
     await claim("a spawn that names no program starts the configured one, with the model asked for", [
       ...ROWS,
       "fm-spawn",
-      DISPATCH,
     ])
       .succeeded(spawn("--model", "small model"), "harness=claude")
       .value(() => crew.workerLaunch(id), "the worker's arguments")

@@ -93,7 +93,6 @@ export default feature(
     await claim("a worker that stops without a word wakes the first mate through both arms", [
       "fm-watch-arm",
       "fm-watch",
-      "agents-8-wake-handling",
     ])
       .succeeded(first.ended, wake)
       .succeeded(second.ended, wake)

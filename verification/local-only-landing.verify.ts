@@ -46,7 +46,7 @@ export default feature(
 
     await task.worktree.git("rebase", "--quiet", "main");
     const rebased = await task.worktree.head();
-    await claim("once rebased, the branch lands by fast-forward and nothing is pushed", [...MERGE, "agents-7-landing"])
+    await claim("once rebased, the branch lands by fast-forward and nothing is pushed", MERGE)
       .succeeded(land(), `merged fm/${task.id} into local main`)
       .value(() => project.head("main"), "main")
       .equals(rebased)

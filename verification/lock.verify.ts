@@ -4,7 +4,7 @@ import { startPrimary } from "./support/primary.ts";
 
 export default feature({ needs: ["ps", "bin/fm-lock.sh"] }, async (check) => {
   const { bin, claim, write } = check;
-  const rows = ["fm-lock", "agents-3-lock"];
+  const rows = ["fm-lock"];
   const lock = "state/.lock";
   const first = await startPrimary(check);
   const second = await startPrimary(check, "claude");
@@ -41,10 +41,7 @@ export default feature({ needs: ["ps", "bin/fm-lock.sh"] }, async (check) => {
     .equals(`${first.pid}\n`);
 
   await first.stop();
-  await claim("when the holder has died, the next session takes over by either spelling and leaves no debris", [
-    ...rows,
-    "readme-restart-proof",
-  ])
+  await claim("when the holder has died, the next session takes over by either spelling and leaves no debris", rows)
     .succeeded(await bin("fm-lock.sh", "status"), "lock: stale")
     .succeeded(second.using(byAlias).bin("fm-lock.sh"), "lock acquired")
     .file(lock)

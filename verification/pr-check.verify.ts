@@ -41,7 +41,7 @@ export default feature(
 
     const armed = await claim(
       "a pull request is recorded with its latest commit, and a watch for its merge is set up",
-      ["fm-pr-check", "agents-7-pr-ready"],
+      ["fm-pr-check"],
     )
       .succeeded(record(pull.url), `armed: ${poll}`)
       .file(meta)
@@ -90,11 +90,7 @@ export default feature(
       .succeeded(ask())
       .equals("merged\n");
 
-    await claim("the merge wakes the first mate, and the watch is then taken down", [
-      "fm-watch",
-      "fm-pr-poll",
-      "agents-7-pr-ready",
-    ])
+    await claim("the merge wakes the first mate, and the watch is then taken down", ["fm-watch", "fm-pr-poll"])
       .succeeded(watch(check), `${poll}: merged`)
       .file(QUEUE)
       .contains(`${poll}: merged\n`)

@@ -2,7 +2,7 @@ import { feature } from "verify-ledger";
 import { setUpCrew } from "./support/crew.ts";
 import { setUpForge } from "./support/forge.ts";
 
-const LANDING = ["fm-pr-merge", "agents-7-landing"];
+const LANDING = ["fm-pr-merge"];
 
 export default feature(
   { needs: ["git", "tmux", "bin/fm-brief.sh", "bin/fm-spawn.sh", "bin/fm-pr-merge.sh"] },

@@ -15,7 +15,7 @@ export default feature(
     const created = await claim("a project with no memory gets an AGENTS.md, and a CLAUDE.md that points to it", ROWS)
       .succeeded(using({ cwd: "new project" }).bin("fm-ensure-agents-md.sh", "."), "created")
       .file("new project/AGENTS.md")
-      .contains(UPKEEP)
+      .contains(/^# Project agent memory\n/, "Add durable project-specific notes here", UPKEEP)
       .file("new project/CLAUDE.md")
       .contains(POINTER);
     if (!created) return;

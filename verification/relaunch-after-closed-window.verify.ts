@@ -4,20 +4,26 @@ import { setUpCrew } from "./support/crew.ts";
 export default feature(
   { needs: ["git", "tmux", "bin/fm-brief.sh", "bin/fm-spawn.sh", "bin/fm-control.sh"] },
   async (check) => {
-    const { bin, run, claim, must } = check;
+    const { bin, run, claim, must, read, write } = check;
     const crew = setUpCrew(check);
     await crew.project();
     const { id, window, worktree, commit } = await crew.spawn();
-    await commit({ "greeting.txt": "Ahoy\n" });
+    const work = await commit({ "greeting.txt": "Ahoy\n" });
+    const draft = write(`${worktree.dir}/draft.txt`, "half done\n");
+    const record = read(`state/${id}.meta`);
     await must(run("tmux", "kill-window", "-t", window));
     const relaunch = await bin("fm-control.sh", id, "relaunch", "--note", "The window was closed.");
 
-    await claim("a task whose window was closed can be relaunched in its own copy [known]")
-      .succeeded(relaunch)
-      .value(() => crew.workerLaunch(id), "the new worker's arguments")
-      .contains("The window was closed.")
-      .value(() => crew.meta(id).worktree, "the recorded copy")
-      .equals(worktree.dir)
-      .within(relaunch.status === 0 ? 15 : 0);
+    await claim("a relaunch without the task's window is refused, and opens none", ["fm-control"])
+      .refused(relaunch, { status: 1, says: "recorded endpoint is gone" })
+      .value(await crew.windows(), "the windows")
+      .lacks(`fm-${id}`);
+    await claim("the task keeps its record, its commit and its uncommitted file")
+      .file(`state/${id}.meta`)
+      .equals(record)
+      .value(() => worktree.head(), "the copy's commit")
+      .equals(work)
+      .file(draft)
+      .equals("half done\n");
   },
 );

@@ -54,7 +54,6 @@ export default feature(
     await claim("an update is posted in that thread character for character, and counted", [
       "fm-x-followup",
       "fm-x-reply",
-      "readme-relay",
     ])
       .succeeded(await bin("fm-x-followup.sh", "--check", id), "req-1")
       .succeeded(post(UPDATE))

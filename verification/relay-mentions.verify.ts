@@ -30,10 +30,7 @@ export default feature(
       .absent();
 
     write(".env", `export FMX_PAIRING_TOKEN="${TOKEN}"\r\n`);
-    await claim("a mention is stored whole and announced once, though it is offered again", [
-      "fm-x-poll",
-      "readme-relay",
-    ])
+    await claim("a mention is stored whole and announced once, though it is offered again", ["fm-x-poll"])
       .succeeded(await poll())
       .equals("x-mention req-1\n")
       .succeeded(poll())
@@ -58,7 +55,7 @@ export default feature(
       .exists();
     relay.failsWith = undefined;
 
-    await claim("an answer reaches the relay character for character", ["fm-x-reply", "readme-relay"])
+    await claim("an answer reaches the relay character for character", ["fm-x-reply"])
       .succeeded(using({ input: AWKWARD }).bin("fm-x-reply.sh", "req-1", "-"), "req-1")
       .value(answer, "the answers")
       .equals([{ request_id: "req-1", text: AWKWARD }]);

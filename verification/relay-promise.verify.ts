@@ -87,7 +87,6 @@ export default feature(
 
     await claim("the result is posted in the original thread as one line, once, and the promise is closed", [
       "fm-public-followup",
-      "readme-relay",
       "agents-14-relay",
     ])
       .succeeded(await promise("deliver", PROMISE), `delivered ${PROMISE} request=${REQUEST}`)

@@ -24,6 +24,7 @@ export default feature(
       "bin/fm-remote-inherit-push.sh",
       "bin/fm-remote-inherit.sh",
     ],
+    timeoutSec: 900,
   },
   async (check) => {
     const { claim, list, read, write } = check;
@@ -56,7 +57,6 @@ export default feature(
     await claim("delivering it again clears the outbox and does not double the work", [
       "fm-backlog-handoff",
       "fm-backlog-receive",
-      "agents-6-secondmate-routing",
     ])
       .succeeded(bin("fm-backlog-handoff.sh", "--resume-pending"), "moved=0 already=1")
       .value(() => read(`${home}/${BACKLOG}`).match(/^- \[ \] \S+/gm), "its items")

@@ -106,22 +106,20 @@ export default feature(
       .file(`${home}/ran`)
       .absent();
 
-    await claim("the host says that the second mate is not started, and answers for no other", [
-      "fm-remote-secondmate-control",
-    ])
+    await claim("the host says that the second mate is not started, and answers for no other")
       .succeeded(await on(CONTROL, "state", MATE))
       .equals("missing\n")
       .refused(on(CONTROL, "state", "other"), `belongs to ${MATE}`);
 
     const latest = await repoAt(code).commit({ "NEWS.md": "A newer firstmate\n" });
-    await claim("the remote home follows the host's copy of firstmate forward", ["fm-remote-secondmate-control"])
+    await claim("the remote home follows the host's copy of firstmate forward")
       .succeeded(on(CONTROL, "sync", MATE), `synced: ${latest}`)
       .value(() => repoAt(home).head(), "its commit")
       .equals(latest);
 
     await repoAt(code).commit({ "NEWS.md": "Newer still\n" });
     write(`${home}/NEWS.md`, "The second mate's edit\n");
-    await claim("a remote home with changes of its own is left as it is", ["fm-remote-secondmate-control"])
+    await claim("a remote home with changes of its own is left as it is")
       .refused(on(CONTROL, "sync", MATE), /dirty/)
       .file(`${home}/NEWS.md`)
       .equals("The second mate's edit\n");

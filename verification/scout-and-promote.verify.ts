@@ -74,10 +74,7 @@ export default feature(
       .refused(bin("fm-promote.sh", id, "--mode", "local-only"), "requires --yolo")
       .file(meta)
       .equals(asScout.text);
-    await claim("a promoted scout is the same task and worker, now shipping", [
-      "fm-promote",
-      "agents-7-scout-promotion",
-    ])
+    await claim("a promoted scout is the same task and worker, now shipping", ["fm-promote"])
       .succeeded(bin("fm-promote.sh", id, ...SHIP), `promoted ${id}`)
       .value(() => crew.meta(id), "the task's record")
       .equals({ ...asScout.fields, kind: "ship", mode: "local-only", yolo: "off" })

@@ -44,10 +44,7 @@ export default feature(
     const { window } = await crew.started(id);
 
     const request = () => /corr=([0-9a-f]{16})/.exec(heard())?.[1] ?? "none";
-    await claim("a request reaches it with a token, and the answer is awaited on disk", [
-      "fm-send",
-      "agents-6-secondmate-routing",
-    ])
+    await claim("a request reaches it with a token, and the answer is awaited on disk", ["fm-send"])
       .succeeded(bin("fm-send.sh", id, "Check the prices"))
       .value(heard, "what it was told")
       .contains(/corr=[0-9a-f]{16}.*Check the prices/)
@@ -95,7 +92,6 @@ export default feature(
     write(`${mate}/data/learnings.md`, "é".repeat(1500));
     await claim("its start-up notes are measured against its own budget, and it is to be asked to tidy them", [
       "fm-stow-cascade",
-      "agents-6-knowledge",
     ]).succeeded(bin("fm-stow-cascade.sh"), "learnings.md bytes=3000", "budget_status=over-budget", "transport=agent");
 
     await must(check.run("tmux", "kill-window", "-t", window));

@@ -36,7 +36,7 @@ export default feature(
     if (!seeded) return;
 
     const routes = read(REGISTRY);
-    await claim("the route to it is on record with its scope", ["fm-home-seed", "agents-6-secondmate-routing"])
+    await claim("the route to it is on record with its scope", ["fm-home-seed"])
       .file(REGISTRY)
       .contains(/^- menus - /, `(home: ${mate}; scope: ${CHARTER_TEXT}; projects: demo;`)
       .succeeded(bin("fm-home-seed.sh", "validate"));
@@ -84,10 +84,7 @@ export default feature(
       .file(`${mate}/${BACKLOG}`)
       .absent();
 
-    await claim("queued items move to the second mate with their notes and their order of work", [
-      "fm-backlog-handoff",
-      "agents-6-secondmate-routing",
-    ])
+    await claim("queued items move to the second mate with their notes and their order of work", ["fm-backlog-handoff"])
       .succeeded(handOff("prices", "print"), "handed off 2 item(s)")
       .file(`${mate}/${BACKLOG}`)
       .contains("Update the prices", NOTES.replace(/^/gm, "  "), /print .*blocked-by: prices/)

@@ -52,7 +52,7 @@ export default feature(
     const fromCursor = await open(first, claudeHook, { source: "startup", cursor_version: "2026.08.11" });
     const lockedEarly = check.exists("state/.lock");
     const opened = await open(first, claudeHook, { cwd: "source", source: "startup" });
-    await claim("opening the agent starts the session and hands it the digest", [run, "agents-3-session-start"])
+    await claim("opening the agent starts the session and hands it the digest", [run])
       .succeeded(opened, "SESSION START - ", "lock acquired", notes)
       .file(complete)
       .equals(`${first.pid}\n`);

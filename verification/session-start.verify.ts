@@ -42,10 +42,7 @@ export default feature(
 
     const first = await startPrimary(check);
     const digest = await first.using({ root }).bin("fm-session-start.sh");
-    const started = await claim("a session takes the lock, finds its tools and records that it started", [
-      start,
-      "agents-3-session-start",
-    ])
+    const started = await claim("a session takes the lock, finds its tools and records that it started", [start])
       .succeeded(
         digest,
         /lock acquired.*BOOTSTRAP.*all good.*WAKE QUEUE.*FLEET STATE.*NETWORK CHECKS.*CONTEXT.*NEXT STEP/s,
@@ -61,10 +58,7 @@ export default feature(
     ])
       .value(digest.stdout.match(/^SUPERVISION OPERATING INSTRUCTIONS.*/gm))
       .equals(["SUPERVISION OPERATING INSTRUCTIONS - primary harness: codex"]);
-    await claim("it sees the running task, its last report, and the queued work without its notes", [
-      start,
-      "agents-3-fleet-digest",
-    ])
+    await claim("it sees the running task, its last report, and the queued work without its notes", [start])
       .succeeded(
         digest,
         read(`state/${task.id}.meta`),
@@ -107,7 +101,7 @@ export default feature(
     const second = await startPrimary(check);
     await claim(
       "a second session is told to stay read-only, still sees the fleet, and leaves the first one's records alone",
-      [start, "agents-3-lock"],
+      [start],
     )
       .succeeded(
         second.using({ root }).bin("fm-session-start.sh"),
@@ -121,10 +115,7 @@ export default feature(
 
     await first.stop();
     const restart = await second.using({ root }).bin("fm-session-start.sh");
-    await claim("after the first is killed, the next takes over with the worker still running", [
-      start,
-      "readme-restart-proof",
-    ])
+    await claim("after the first is killed, the next takes over with the worker still running", [start])
       .succeeded(restart, `--- ${task.id} ---`, "endpoint: alive")
       .lacks("READ-ONLY SESSION")
       .file("state/.session-start-complete")

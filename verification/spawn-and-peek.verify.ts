@@ -67,10 +67,7 @@ export default feature(
       .equals(record);
 
     const other = await crew.spawn();
-    await claim("a second task on the project runs beside the first, in another copy", [
-      ...ROWS,
-      "agents-7-parallel-dispatch",
-    ])
+    await claim("a second task on the project runs beside the first, in another copy", ROWS)
       .value(crew.windows, "the windows")
       .contains(`fm-${id}`, `fm-${other.id}`)
       .value(crew.workerLog(id), "the first worker's log")

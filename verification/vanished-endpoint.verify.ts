@@ -31,10 +31,7 @@ export default feature(
     await claim("with tmux gone, the worker's last report is not taken for its state", ["fm-crew-state"])
       .succeeded(bin("fm-crew-state.sh", id), "state: unknown", "backend target gone")
       .lacks("halfway");
-    await claim("a new session shows the task with its window dead, and keeps its record", [
-      "fm-session-start",
-      "agents-3-fleet-digest",
-    ])
+    await claim("a new session shows the task with its window dead, and keeps its record", ["fm-session-start"])
       .succeeded(openSession(check), `endpoint: dead (backend=tmux window=firstmate:fm-${id})`, "working: halfway")
       .file(`state/${id}.meta`)
       .equals(record);
@@ -42,7 +39,7 @@ export default feature(
       status: 1,
       says: "not sent",
     });
-    await claim("cleanup refuses, and the dead worker's work stays", ["fm-teardown", "agents-5-recovery"])
+    await claim("cleanup refuses, and the dead worker's work stays", ["fm-teardown"])
       .refused(bin("fm-teardown.sh", id), "not yet merged")
       .file(draft)
       .equals("half done\n");
@@ -51,10 +48,7 @@ export default feature(
     await check.waitFor("the new window's shell", async () =>
       /\S/.test((await check.using({ quiet: true }).run("tmux", "capture-pane", "-p")).stdout),
     );
-    await claim("given its window back by hand, the task gets a new worker in the same copy", [
-      "fm-control",
-      "agents-5-recovery",
-    ])
+    await claim("given its window back by hand, the task gets a new worker in the same copy", ["fm-control"])
       .succeeded(bin("fm-control.sh", id, "relaunch", "--note", "The machine restarted."), `relaunched ${id}`)
       .value(() => crew.workerLaunch(id), "the new worker's arguments")
       .contains("The machine restarted.")

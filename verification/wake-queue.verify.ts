@@ -1,7 +1,7 @@
 import { feature } from "verify-ledger";
 import { acknowledgementIn, handleWakes, hurryWatcher, PATIENCE_SEC, QUEUE, report, watch } from "./support/watcher.ts";
 
-const DRAINED = ["fm-wake-drain", "agents-8-drain-and-acknowledge"];
+const DRAINED = ["fm-wake-drain"];
 const AWKWARD = `done: "naïve" isn't $(slow) -n 100%s \\n 日本`;
 
 export default feature(
@@ -13,10 +13,7 @@ export default feature(
     hurryWatcher(check);
 
     report(check, "greet", AWKWARD);
-    const woke = await claim("a worker's report wakes the watcher, which queues it", [
-      "fm-watch",
-      "agents-8-wake-handling",
-    ])
+    const woke = await claim("a worker's report wakes the watcher, which queues it", ["fm-watch"])
       .succeeded(watch(check), /^signal: .*greet\.status$/m)
       .file(QUEUE)
       .contains(/^\d+\t\d+\tsignal\tgreet\.status\tsignal: /m);

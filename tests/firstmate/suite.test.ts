@@ -11,7 +11,7 @@ const features = readdirSync(join(ROOT, "features")).flatMap((file) =>
   file === "README.md" ? [] : file.replace(/\.md$/, ""),
 );
 const redOnPurpose = rows
-  .filter((row) => row.status === "broken")
+  .filter((row) => row.status === "broken" && row.source.startsWith("feature:"))
   .map((row) => row.source.replace("feature:", ""))
   .sort();
 const linkedIn = (page) =>
@@ -19,6 +19,16 @@ const linkedIn = (page) =>
     .map(([, name]) => name)
     .filter((name) => name !== "README")
     .sort();
+const oneLine = (text) => text.replace(/^\s*#/gm, "").replace(/\s+/g, " ");
+const promisesOf = (name) => {
+  const section = /^## The promise\n(.*?)^## /ms.exec(read(`features/${name}.md`))?.[1] ?? "";
+  return [...section.matchAll(/^- `([^`:]+):(\d+)(?:-(\d+))?`:\s+"([^"]+)"/gm)].map(([, file, from, to, words]) => ({
+    file,
+    from: Number(from),
+    to: Number(to ?? from),
+    words: oneLine(words),
+  }));
+};
 
 t.test("the bundled suite is in order, whatever the checkout", async (t) => {
   const doctor = await workspace(t, { "bin/fm-only.sh": "#!/bin/sh\n" }).verify("doctor");
@@ -33,11 +43,25 @@ t.test("the bundled suite is in order, whatever the checkout", async (t) => {
   );
   t.same(linkedIn("features/README.md"), features.toSorted(), "the index lists every feature");
   t.same(linkedIn("verification/README.md"), redOnPurpose, "the features that are red on purpose are listed");
+  t.same(
+    redOnPurpose.filter((name) => promisesOf(name).length === 0),
+    [],
+    "each of them quotes a promise",
+  );
+  const namedByScripts = rows.flatMap((row) => /Known defects?: (.*)\.$/.exec(row.behavior)?.[1].split(", ") ?? []);
+  t.same([...new Set(namedByScripts)].sort(), redOnPurpose, "and is named in the row of a script");
   const sections = ["How to reach it", "How it is driven", "What proves it", "Traps"];
   t.same(
     features.filter((name) => !sections.every((title) => read(`features/${name}.md`).includes(`\n## ${title}\n`))),
     [],
   );
+});
+
+t.test("each quoted promise stands at its lines of firstmate", withFirstmate, async (t) => {
+  for (const { file, from, to, words } of redOnPurpose.flatMap(promisesOf)) {
+    const lines = readFileSync(join(FIRSTMATE, file), "utf8").split("\n");
+    t.match(oneLine(lines.slice(from - 1, to).join("\n")), words, `${file}:${from}`);
+  }
 });
 
 t.test("on real firstmate", withFirstmate, async (t) => {

@@ -48,7 +48,8 @@ export async function remoteHost(check: Check): Promise<RemoteHost> {
   Object.assign(check.env, { VERIFY_SSH_ACCOUNT: account, VERIFY_SSH_HOST: HOST });
 
   const home = join(account, "mate's home");
-  const { bin, using } = check.using({ root: code, timeoutSec: 60 });
+  // A push of the settings makes one request for each file, which takes minutes on a busy machine.
+  const { bin, using } = check.using({ root: code, timeoutSec: 240 });
   return {
     account,
     code,
