@@ -58,8 +58,9 @@ export function guessedSuite(checkout: string, suite: string, signal: AbortSigna
       if (guess.usesBuildDir) writeFileSync(join(dir, ".gitignore"), "\n/.build\n", { flag: "a" });
     },
     async complete(load) {
-      const asked = await guessSubcommands(product, guess, await load(guess.config.sources), FIX, signal);
-      const { sources, reasons } = guessSources(product, guess, asked);
+      const first = await load(guess.config.sources);
+      const asked = await guessSubcommands(product, guess, first, FIX, signal);
+      const { sources, reasons } = guessSources(product, guess, asked, first);
       const reload = async (): Promise<Suite> => ({ ...(await load(sources)), helps: asked.helps });
       const bare = await reload();
       const { holes, lenient } = readLedger(bare);

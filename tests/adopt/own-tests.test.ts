@@ -18,6 +18,7 @@ t.test("its own tests earn the rows of their names, and a person accepts the oth
   const product = workspace(t, {
     "notes.sh": `#!/bin/bash\n[ "$1" != --help ] || printf 'Usage: notes.sh COMMAND\\n\\nCommands:\\n  add    Adds one\\n  list   Lists all\\n  drop   Drops one\\n'\n`,
     "README.md": "# Notes\n",
+    "AGENTS.md": "Be brief.\n",
     "tests/t01-add.sh": gitStyle('touch "$HOME/ran" ran; ../notes.sh add && ../notes.sh list'),
   });
   product.commit();

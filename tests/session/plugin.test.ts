@@ -70,7 +70,7 @@ t.test("superpowers starts with its hook, and uses a skill before any code", wit
   const skills = product.git("ls-files", "skills/*/SKILL.md").split("\n");
   const [, ...rows] = product.read("verify/behaviors.tsv").trimEnd().split("\n");
   t.same(
-    rows.map((row) => row.split("\t")[1]),
+    rows.map((row) => row.split("\t")[1]).filter((source) => !source.startsWith("feature:")),
     [...skills.map((file) => `skill:${file.split("/")[1]}`), "hook:SessionStart/startup|clear|compact"],
   );
 
