@@ -91,6 +91,7 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
   const site = callSiteOf(new Error());
   const id = context.begin(site);
   const conditions: Condition[] = [];
+  const read = new Map<string, string>();
   let subject: Looker | undefined;
   let timing: { until: "held" | "missed"; seconds: number } | undefined;
   let judging: Promise<boolean> | undefined;
@@ -99,9 +100,15 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
     context.open.delete(settle);
     if (miss?.event) context.emit(miss.event);
     const detail = miss && `expected: ${miss.expected}\nfound: ${excerpt(miss.found, LIMITS.excerptCharacters)}`;
+    const most = LIMITS.shownFileBytes;
+    const files = [...read].map(([path, whole]) => ({
+      path,
+      text: whole.slice(0, most),
+      isCut: whole.length > most || undefined,
+    }));
     const namesRows = rows.length > 0;
     const named = [...(namesRows ? rows : context.proves)];
-    context.emit({ type: "claim", ok: !miss, text: String(text), rows: named, namesRows, detail, id });
+    context.emit({ type: "claim", ok: !miss, text: String(text), rows: named, namesRows, detail, id, files });
     if (miss?.lost) context.lose(miss.lost, site, id);
     return !miss;
   };
@@ -171,6 +178,12 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
       );
     });
   };
+  const lookAndKeep = (file: string, needsContent: boolean): Seen => {
+    const seen = lookAtFile(file, needsContent);
+    if (!seen.present) read.delete(file);
+    else if (needsContent && !String(seen.value).includes("\0")) read.set(file, String(seen.value));
+    return seen;
+  };
   const timed = (until: "held" | "missed", seconds: number): typeof chain => {
     if (!(seconds >= 0)) throw new AssertionLost(`the claim "${text}" needs a number of seconds`, "give one");
     if (timing || judging)
@@ -182,7 +195,7 @@ export function makeClaim(context: ClaimContext, text: string, rows: readonly st
   const chain: Subject & Assertion = {
     succeeded: (ran, ...prints) => command(ran, (ended) => missOfSuccess(ended, prints)),
     refused: (ran, how, ...more) => command(ran, (ended) => missOfRefusal(ended, how, more)),
-    file: (path) => about({ label: path, look: (content) => lookAtFile(resolve(context.home, path), content) }),
+    file: (path) => about({ label: path, look: (content) => lookAndKeep(resolve(context.home, path), content) }),
     value(value, label = "the value") {
       const isPath = typeof value === "string" && value === context.lastPath();
       return about({ label, isPath, look: () => lookAtValue(value) });

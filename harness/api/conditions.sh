@@ -162,6 +162,7 @@ _verify_in_file() {
   if [[ $# -lt 4 ]]; then set --; else builtin shift 4; fi
   if [[ -f $file && -r $file ]]; then
     _verify_read "$file"
+    _verify_looked[0]=$file
     _verify_each "$wanted" "$_verify_content" "$@" && return
   else
     _verify_blind=1

@@ -140,7 +140,7 @@ _verify_run() {
 }
 
 _verify_claim() {
-  local _verify_text=${1-} _verify_file _verify_line _verify_unset='' _verify_status=1 _verify_said
+  local _verify_text=${1-} _verify_file _verify_line _verify_unset='' _verify_status=1 _verify_said _verify_looked=()
   [[ $# == 0 ]] || builtin shift
   _verify_name
   _verify_find_unset
@@ -155,6 +155,7 @@ _verify_claim() {
     [[ $_verify_status != 12[67] || $1 != */* || -e $1 ]] || _verify_tell missing "$1"
   fi
   _verify_tell claimed "$_verify_file" "$_verify_status"
+  _verify_keep_read "${@:2}" ${_verify_looked[@]+"${_verify_looked[@]}"}
   # One write, so that no other claim comes between the two lines.
   _verify_line=ok
   [[ $_verify_status == 0 ]] || _verify_line="not ok"
@@ -171,6 +172,18 @@ _verify_claim() {
   fi 2>/dev/null
   builtin printf '# %s\n' "${_verify_said//$'\n'/$'\n# '}" >&19
 }
+
+# Leaves the start of each file among these words beside the claim's output, as a path and a text.
+_verify_keep_read() {
+  local _verify_word _verify_content
+  for _verify_word; do
+    [[ -f $_verify_word && -r $_verify_word ]] || continue
+    [[ $_verify_word == /* ]] || _verify_word=$PWD/$_verify_word
+    LC_ALL=C IFS='' builtin read -r -d '' -n 16384 _verify_content <"$_verify_word"
+    # It stops early at a NUL, which no text has.
+    builtin printf '%s\0%s\0%s\0' "$_verify_word" "$?" "$_verify_content" >>"$_verify_dir/$_verify_file.read"
+  done
+} 2>/dev/null
 
 # Which of the variables that the check's claims name are not set.
 _verify_find_unset() {

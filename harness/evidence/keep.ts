@@ -8,15 +8,23 @@ import { listEntries } from "./seal.ts";
 
 export const TRANSCRIPT_FILE = "transcript.txt";
 
+export interface Kept {
+  names: string[];
+  /** The text of the small ones, redacted. */
+  texts?: Record<string, string>;
+}
+
 /** Takes each file that a check kept into the evidence, under `folder`. Whatever cannot be kept is named to `warn`. */
 export async function keepFiles(
   from: string,
   evidence: RunFolder,
   folder: string,
   warn: (text: string) => void,
-): Promise<string[]> {
+): Promise<Kept> {
   const { redactor } = evidence;
   const kept = new Set<string>();
+  const texts = new Map<string, string>();
+  let room = LIMITS.claimFilesBytes;
   const attempt = async (what: string, work: () => Promise<void>): Promise<void> =>
     work().catch((error) => warn(`${what} was not kept: ${codeOf(error) ?? messageOf(error)}`));
   await attempt("the folder VERIFY_KEEP", async () => {
@@ -34,8 +42,15 @@ export async function keepFiles(
         if (dropped.length > 0)
           warn(`${path} was kept without what cannot be searched for secrets: ${someOf(dropped)}`);
         kept.add(name);
+        // A session's screens and listings are too many, and the page tells their story in its own way.
+        const isShown =
+          content.length <= Math.min(room, LIMITS.shownFileBytes) &&
+          !content.includes(0) &&
+          !/^(panes|records)\//.test(name);
+        if (isShown) texts.set(name, Buffer.from(content).toString());
+        if (isShown) room -= content.length + name.length;
       });
     }
   });
-  return [...kept].sort();
+  return { names: [...kept].sort(), texts: texts.size > 0 ? Object.fromEntries(texts) : undefined };
 }

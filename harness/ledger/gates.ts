@@ -1,4 +1,5 @@
-import { type Claim, type FeatureResult, isFailure } from "../model/result.ts";
+import { defectsBy } from "../model/known.ts";
+import type { FeatureResult } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
 import type { Verdict } from "../model/verdict.ts";
 import { someOf } from "../model/words.ts";
@@ -45,16 +46,7 @@ export function knownDefects(
   features: readonly FeatureResult[],
   rows: readonly Pick<Row, "id" | "source" | "status">[],
 ): FeatureResult[] {
-  const broken = rows.filter(({ status }) => status === "broken");
-  const [ids, sources] = [new Set(broken.map(({ id }) => id)), new Set(broken.map(({ source }) => source))];
-  return features.filter((feature) => {
-    const { name, outcome, claims, fault, failedBefore, marksKnown } = feature;
-    if (!isFailure(feature) || outcome === "error" || fault !== undefined || failedBefore !== undefined) return false;
-    const needsMark = marksKnown || claims.some(({ known }) => known);
-    const isKnown = ({ known, rows: named }: Claim): boolean =>
-      (known || !needsMark) && (named.length > 0 ? named.every((id) => ids.has(id)) : sources.has(`feature:${name}`));
-    return claims.every((claim) => claim.ok || isKnown(claim));
-  });
+  return features.filter(defectsBy(rows).has);
 }
 
 function shortfall(word: string, threshold: Threshold | undefined, count: number, total: number): string | undefined {

@@ -6,7 +6,10 @@ import type { Header } from "./suite.ts";
 /** What a check tells the harness as it goes. */
 export type CheckEvent =
   /** `namesRows` is false where the rows are the header's. By its `id`, later events speak of it. */
-  | ({ type: "claim"; namesRows?: boolean; id?: string } & Pick<Claim, "ok" | "text" | "rows" | "detail">)
+  | ({ type: "claim"; namesRows?: boolean; id?: string } & Pick<
+      Claim,
+      "ok" | "text" | "rows" | "detail" | "files" | "step"
+    >)
   /** Where claims were made, by their ids. */
   | { type: "places"; places: Record<string, string> }
   /** `spoils` is the id of a claim that may have failed for that reason. */

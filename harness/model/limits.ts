@@ -37,6 +37,9 @@ export const LIMITS = {
   copiedFiles: 200_000,
   claimsPerCheck: 50_000,
   lineCharacters: 8000,
+  /** What a result holds of one file that a claim read or a check kept, and of all those of a check. */
+  shownFileBytes: 16 * 1024,
+  claimFilesBytes: MB / 4,
   keptFileBytes: 50 * MB,
   /** What a private copy of compare or sabotage gets of the files that git ignores. */
   ignoredBytes: 1024 * MB,

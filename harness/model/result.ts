@@ -19,6 +19,10 @@ export interface Claim {
   detail?: string;
   /** Where it was made, as `file:line` from the config's folder. */
   at?: string;
+  /** The files in the check's own folders that it read, as they were then. */
+  files?: FileRead[];
+  /** The number of the session's step that it is. */
+  step?: number;
   /** It failed by a lost assertion, and so says nothing against its rows. */
   lost?: boolean;
   /** The commands that ran since the claim before, as indexes into the feature's `commands`. */
@@ -27,6 +31,14 @@ export interface Claim {
   unearned?: string[];
   /** Named rows that it earns although it could not be told whether their script ran. */
   unobserved?: UnobservedRow[];
+}
+
+export interface FileRead {
+  /** From the home. */
+  path: string;
+  text: string;
+  /** This is only its start. */
+  isCut?: boolean;
 }
 
 export interface UnobservedRow extends Doubt {
@@ -69,6 +81,10 @@ export interface FeatureResult {
   output: string;
   /** Files in the feature's evidence folder, the transcript aside. */
   kept: string[];
+  /** The text of the small ones among those, which the page shows itself. */
+  keptTexts?: Record<string, string>;
+  /** The check's source at each place where it made a claim. */
+  sources?: Record<string, string>;
   standIns: string[];
   /** The checkout's shell scripts that ran, or that it may have sourced or read. Absent when that is every one. */
   ran?: string[];
@@ -132,6 +148,8 @@ export interface RunResult {
   missedGates: string[];
   /** Failed features that `--allow-broken` leaves out of the exit status. */
   excused: string[];
+  /** For each ref that is a heading in the suite, the text below it. */
+  refNotes?: Record<string, string>;
   /** Under `--coverage`. */
   coverage?: Coverage;
 }

@@ -132,6 +132,12 @@ export interface StepRecord {
   cutShort?: true;
   /** For each condition of `until` that was seen to hold, after how many milliseconds of waiting. */
   heldAfter?: Record<string, number>;
+  /** When that waiting began, since the session did. */
+  beganMs?: number;
+  /** The condition of `until` that did not hold at the last look. */
+  missed?: string;
+  /** Its `never` held. */
+  wasForbidden?: true;
 }
 
 export interface HealthItem {
@@ -148,6 +154,15 @@ export interface TimelineEntry {
   ok?: boolean;
   /** A kept file, relative to the feature's evidence folder. */
   file?: string;
+  /** For a `record` without a file: what has changed since the look before. */
+  changes?: RecordChange[];
+}
+
+export interface RecordChange {
+  path: string;
+  kind: "added" | "changed" | "removed";
+  /** Lines that start with `+`, `-` or a space. A large file, or one that is no text, has none. */
+  diff?: string;
 }
 
 /** How a command wants its sessions held. */

@@ -1,4 +1,11 @@
-import { stripVTControlCharacters } from "node:util";
+/** A control sequence, a string such as a window's title, or a shorter escape. Node's own pattern leaves parts of the first two. */
+const ESCAPES =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it is for
+  /(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]P_^][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b(?:[(-+#][0-~]|[78=>DEHMc])/g;
+
+export function withoutEscapes(text: string): string {
+  return text.replace(ESCAPES, "");
+}
 
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
@@ -24,7 +31,7 @@ export function excerpt(text: string, most: number): string {
 
 /** Makes foreign text safe to print as one line: it can neither start another nor drive the terminal. */
 export function oneLine(text: string): string {
-  return stripVTControlCharacters(text)
+  return withoutEscapes(text)
     .replace(/[\t\n\r\u2028\u2029]+/g, " ")
     .replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`);
 }

@@ -1,5 +1,5 @@
 // What a check prints must stay text in every format, and in the log of the CI job that prints the report.
-import { stripVTControlCharacters } from "node:util";
+import { withoutEscapes } from "../model/words.ts";
 
 /** Controls, halves of a surrogate pair and the two non-characters: XML 1.0 has no way to write most of them. */
 const UNPRINTABLE = /[^\P{Cc}\n\t]|[\p{Cs}\u2028\u2029\uFFFE\uFFFF]/gu;
@@ -10,7 +10,7 @@ const NEEDS_CARE = /[^ !$-%(-9;=?-~]/;
 
 /** Keeps lines and tabs, drops colours, and spells out whatever else cannot be shown. */
 export function printable(text: string): string {
-  return stripVTControlCharacters(text)
+  return withoutEscapes(text)
     .replace(/\r+\n/g, "\n")
     .replace(UNPRINTABLE, (character) => {
       const hex = character.charCodeAt(0).toString(16);

@@ -1,6 +1,8 @@
 // What every format says of a run and of a failure, so that no two can disagree.
 import { quote } from "shlex";
 import { type Claim, type Code, type FeatureResult, isFailure, type RunResult, tally } from "../model/result.ts";
+import type { Defects } from "../model/known.ts";
+import { defectsBy } from "../model/known.ts";
 import { describeDoubt } from "../model/script-state.ts";
 import { plural, someOf } from "../model/words.ts";
 
@@ -15,11 +17,12 @@ export function headline(result: RunResult): Headline {
   return { tone, text: result.shard ? `Shard ${result.shard.index}/${result.shard.of}: ${text}` : text };
 }
 
-function judge({ state, features, notRun, missedGates, excused, verdict, changedByRun }: RunResult): Headline {
+function judge({ state, features, notRun, missedGates, verdict, changedByRun }: RunResult): Headline {
   const { passed, failed, skipped } = tally(features);
   if (state !== "finished") return { tone: "bad", text: "Interrupted: this run proves nothing" };
   const rehearsed = features.filter(({ outcome, grade }) => outcome === "passed" && grade === "rehearsal").length;
-  const known = excused.length > 0 ? ` (${excused.length} on known defects)` : "";
+  const defects = features.filter(defectsBy(verdict.rows).has).length;
+  const known = defects > 0 ? ` (${defects} on known defects)` : "";
   const troubles = [
     failed > 0 && `${plural(failed, "feature")} failed${known}`,
     notRun.length > 0 && `${notRun.length} not run`,
@@ -88,8 +91,10 @@ export function rerunCommand({ name, grade, attempts }: FeatureResult, where: re
   return `${grade === "session" ? "VERIFY_REAL_SESSION=1 " : ""}${words.join(" ")}`;
 }
 
-export function failuresFirst(features: readonly FeatureResult[]): FeatureResult[] {
-  const rank = (feature: FeatureResult): number => (isFailure(feature) ? 0 : feature.outcome === "skipped" ? 1 : 2);
+/** New failures, then known defects, then skips, then passes. */
+export function failuresFirst(features: readonly FeatureResult[], defects: Defects): FeatureResult[] {
+  const rank = (feature: FeatureResult): number =>
+    isFailure(feature) ? Number(defects.has(feature)) : feature.outcome === "skipped" ? 2 : 3;
   return features.toSorted((a, b) => rank(a) - rank(b));
 }
 

@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { quote } from "shlex";
 import type { Measurement } from "../coverage/measurement.ts";
 import type { RunFolder } from "../evidence/folder.ts";
-import { keepFiles, TRANSCRIPT_FILE } from "../evidence/keep.ts";
+import { type Kept, keepFiles, TRANSCRIPT_FILE } from "../evidence/keep.ts";
 import { redactResult } from "../evidence/redact-result.ts";
 import type { Ending } from "../model/check.ts";
 import type { Grade } from "../model/config.ts";
@@ -27,6 +27,7 @@ import { makeSandbox } from "../sandbox/sandbox.ts";
 import { installHook, readSighting } from "../usage/hook.ts";
 import type { CheckUsage, Observer } from "../usage/observer.ts";
 import { CheckLog } from "./check-log.ts";
+import { fileKeeper, sourcesOf } from "./claim-evidence.ts";
 import { checkTags, markClaims, markUnused } from "./claim-rows.ts";
 import type { Job } from "./job.ts";
 import type { CheckOutcome } from "./kinds/kind.ts";
@@ -69,7 +70,7 @@ export interface RunContext extends Pick<Job, "rewrite"> {
 }
 
 interface Attempt extends CheckOutcome {
-  kept?: string[];
+  kept?: Kept;
   /** Absent when it never started. */
   usage?: CheckUsage;
 }
@@ -104,7 +105,9 @@ export async function attemptFeature(context: RunContext, feature: Feature, fold
     warnings: log.warnings,
     commands: log.commands,
     output: log.output(),
-    kept: attempt.kept ?? [],
+    kept: attempt.kept?.names ?? [],
+    keptTexts: attempt.kept?.texts,
+    sources: sourcesOf(log.claims, suite.configDir),
     standIns: [...log.standIns],
     ran: skip ? [] : attempt.usage?.ran,
     started: attempt.usage?.started,
@@ -137,6 +140,7 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
   context.signal.addEventListener("abort", stop);
   if (context.signal.aborted) stop();
   let wasFull = false;
+  const keepRead = fileKeeper(sandbox.paths, context.evidence.redactor.text);
   const live = liveViewOf(context, feature);
   const job: Job = {
     prepared,
@@ -152,7 +156,8 @@ async function inSandbox(context: RunContext, feature: Feature, folder: string, 
     rewrite: context.rewrite,
     signal: early.signal,
     announce: context.announce,
-    emit(event) {
+    emit(told) {
+      const event = told.type === "claim" && told.files ? { ...told, files: keepRead(told.files, told.ok) } : told;
       log.add(event);
       live?.hear(event);
       snapshots.hear(event);

@@ -125,7 +125,7 @@ export class CheckLog {
     return excerpt(this.#output.join(""), LIMITS.excerptCharacters);
   }
 
-  #addClaim({ ok, text, rows, detail, id, namesRows }: Extract<CheckEvent, { type: "claim" }>): void {
+  #addClaim({ ok, text, rows, detail, id, namesRows, files, step }: Extract<CheckEvent, { type: "claim" }>): void {
     this.overflowed ||= this.claims.length >= LIMITS.claimsPerCheck || this.#claimsSize > LIMITS.outputBytes;
     if (this.overflowed) return;
     const commands = Array.from(
@@ -141,6 +141,8 @@ export class CheckLog {
       rows: [...new Set(rows.map(detach))],
     };
     if (detail) claim.detail = detail;
+    if (files) claim.files = files;
+    if (step) claim.step = step;
     if (commands.length > 0) claim.commands = commands;
     if (!ok && !detail) this.#explaining = claim;
     this.claims.push(claim);

@@ -2,6 +2,8 @@ import type { RunFolder } from "../evidence/folder.ts";
 import { RESULT_FILE } from "../history/runs.ts";
 import { endRun } from "../history/summary.ts";
 import { type Gates, knownDefects, missedGates } from "../ledger/gates.ts";
+import { redactTexts } from "../evidence/redact-result.ts";
+import { notesOfRefs } from "../ledger/owners.ts";
 import { isFailure, type RunResult } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";
 import { LCOV_FILE, renderLcov } from "../report/coverage.ts";
@@ -36,7 +38,9 @@ export function finishRun(
 ): FinishedRun {
   const { features, verdict } = scored;
   const excused = allowBroken ? knownDefects(features, verdict.rows).map(({ name }) => name) : [];
-  const result: RunResult = { ...scored, missedGates: missedGates(gates, verdict, features), excused };
+  const notes = notesOfRefs(suite, verdict.rows);
+  const refNotes = notes && redactTexts(evidence.redactor, notes, () => false);
+  const result: RunResult = { ...scored, missedGates: missedGates(gates, verdict, features), excused, refNotes };
   const closing = closingLines(result, evidence.dir);
   evidence.writeRedacted("run.log", `${[...log, ...closing].join("\n")}\n`);
   evidence.writeRedacted(RESULT_FILE, `${JSON.stringify(result, null, 1)}\n`);

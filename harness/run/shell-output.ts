@@ -1,8 +1,9 @@
-import { readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { CheckEvent } from "../model/check.ts";
 import { readEvents } from "../model/event-file.ts";
 import { LIMITS } from "../model/limits.ts";
+import type { FileRead } from "../model/result.ts";
 import { endsOf } from "../runners/ends.ts";
 import { Capture } from "../sandbox/capture.ts";
 import type { Line } from "./claim-lines.ts";
@@ -82,8 +83,29 @@ export class ShellOutput {
       this.printedFailures.set(this.#claimId, text);
     }
     const namesRows = rows.length > 0;
-    emit({ type: "claim", ok, text, rows: namesRows ? rows : feature.proves, namesRows, detail, id: this.#claimId });
+    emit({
+      type: "claim",
+      ok,
+      text,
+      rows: namesRows ? rows : feature.proves,
+      namesRows,
+      detail,
+      id: this.#claimId,
+      files: this.#filesRead(),
+    });
     this.#claimId = undefined;
+  }
+
+  /** The library leaves a path, whether `read` stopped before the end, and a text for each. */
+  #filesRead(): FileRead[] | undefined {
+    const file = join(this.job.sandbox.paths.dir, `${this.#claimId}.read`);
+    if (!/^output[.\d]+$/.test(this.#claimId ?? "") || !existsSync(file)) return undefined;
+    return [...readFileSync(file, "utf8").matchAll(/([^\0]*)\0(\d+)\0([^\0]*)\0/g)].flatMap(
+      ([, path = "", status, text = ""]) => {
+        const isCut = status === "0" || undefined;
+        return isCut && Buffer.byteLength(text) < LIMITS.shownFileBytes ? [] : [{ path, text, isCut }];
+      },
+    );
   }
 
   #fromLibrary(verb: string, rest: string): void {

@@ -1,10 +1,11 @@
 import { appendFileSync, existsSync, lstatSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { create as createTar } from "tar";
 import { messageOf } from "../model/refusal.ts";
 import type { SessionProfile, SessionView, TimelineEntry } from "../model/session.ts";
 import type { Terminal } from "../model/terminal.ts";
-import { oneLine } from "../model/words.ts";
+import { oneLine, someOf } from "../model/words.ts";
+import { RecordWatcher } from "./record-changes.ts";
 
 /** What was typed to the agent. */
 const MESSAGES_LOG = "captain.log";
@@ -19,6 +20,7 @@ export class Recorder {
   readonly beganAt: number = Date.now();
   readonly #began = performance.now();
   readonly #kept = new Map<string, string>();
+  readonly #watcher: RecordWatcher;
   #tickAt = 0;
   #snapshotAt = SNAPSHOT_MS.least;
 
@@ -28,7 +30,11 @@ export class Recorder {
     private readonly profile: SessionProfile,
     /** The folders of the home that hold its records; with none, the whole home. */
     private readonly folders: readonly string[],
+    redact: (text: string) => string,
   ) {
+    const roots = new Map((folders.length === 0 ? ["."] : folders).map((folder) => [join(view.home, folder), folder]));
+    if (view.work !== view.root) roots.set(view.work, basename(view.work));
+    this.#watcher = new RecordWatcher(roots, redact);
     this.append(MESSAGES_LOG, "");
   }
 
@@ -67,6 +73,8 @@ export class Recorder {
   async snapshot(): Promise<void> {
     const { least, most, shareOfAge } = SNAPSHOT_MS;
     this.#snapshotAt = this.#age + Math.min(most, Math.max(least, this.#age * shareOfAge));
+    const changes = this.#watcher.changes();
+    if (changes.length > 0) this.add({ kind: "record", text: someOf(changes.map(({ path }) => path)), changes });
     this.#keepChanged("record", "records/state", "the home's records", this.#records());
     // A pane may close between the listing and the look; a terminal that has gone is noticed elsewhere.
     for (const { id, label, primary } of await this.terminal.panes().catch(() => [])) {

@@ -166,7 +166,13 @@ function openSession(request: SessionOrder, setup: SessionSetup): OpenSession {
     if (doubt) throw new Error(doubt);
     return events;
   };
-  const recorder = new Recorder(view, terminal, profile, profile.recordFolders ?? prepared.suite.config.home.dirs);
+  const recorder = new Recorder(
+    view,
+    terminal,
+    profile,
+    profile.recordFolders ?? prepared.suite.config.home.dirs,
+    request.redactor.text,
+  );
   return { view, values, primary, recorder, journal: agent.journal, isScripted: model !== undefined, emit, guard };
 }
 

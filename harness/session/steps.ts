@@ -13,7 +13,10 @@ const REST_MS = { beforeQueueing: 60_000, most: 120_000 };
 /** How far an agent's journal may be behind what it has done. */
 const JOURNAL_LAG_MS = 500;
 
-type Outcome = Pick<StepRecord, "ok" | "reason" | "vacuous" | "cutShort" | "answered" | "heldAfter"> & { ms?: number };
+type Outcome = Pick<StepRecord, "ok" | "reason" | "vacuous" | "cutShort" | "wasForbidden">;
+
+/** What is known of a step's waiting, however that ends. */
+type Waiting = Pick<StepRecord, "answered" | "heldAfter" | "missed" | "beganMs"> & { waited(): number };
 
 /** Plays steps, and makes a claim of each. */
 export class StepPlayer {
@@ -21,6 +24,7 @@ export class StepPlayer {
   #beforeRelaunch = new Map<Predicate, unknown>();
   /** The conditions that a step has seen become true. */
   readonly #earned = new Set<string>();
+  #waiting: Waiting | undefined;
   #last: { step: Step; baselines: Baselines } | undefined;
 
   constructor(
@@ -139,8 +143,9 @@ export class StepPlayer {
     const [began, beganAt] = [performance.now(), Date.now()];
     const budgetSec = Math.min(written.budgetSec, this.budgetsSec[number - 1] ?? written.budgetSec);
     const waited = (): number => Math.round(performance.now() - began);
-    const answered: string[] = [];
     const heldAfter: Record<string, number> = {};
+    const waiting: Waiting = { waited, heldAfter, beganMs: beganAt - this.session.recorder.beganAt };
+    this.#waiting = waiting;
     // That something was not done is known only once the journal has caught up.
     const needsWhole = [...never, ...until.filter(({ negated }) => negated)].some(
       ({ predicate }) => predicate.role === "journal",
@@ -150,12 +155,11 @@ export class StepPlayer {
       const wanted = await judge(until, view, baselines, "until", ({ text }) => {
         heldAfter[text] ??= waited();
       });
+      waiting.missed = wanted.kind === "holds" ? undefined : wanted.missed;
       // After `until`, so that nothing forbidden can slip in between the two looks.
       const forbidden = never.length > 0 ? await judge(never, view, baselines, "never") : undefined;
       if (forbidden?.kind === "holds")
-        return {
-          ok: false,
-          reason: `${written.never} held, and never may in this step: ${forbidden.found.join("; ")}`,
+        return { ok: false, wasForbidden: true, reason: `${written.never} held, and never may in this step: ${forbidden.found.join("; ")}`,
         };
       if (wanted.kind !== "holds") reason = wanted.reason;
       else if (forbidden?.kind === "blind") reason = forbidden.reason;
@@ -174,17 +178,14 @@ export class StepPlayer {
           reason: `the agent asked, and the trace has no answer: ${JSON.stringify(question.unanswered)}; ${reason}`,
         };
       if (!question) return undefined;
-      answered.push(question.say);
+      waiting.answered = [...(waiting.answered ?? []), question.say];
       await this.#act(question.say);
       return undefined;
     });
     if (!outcome) this.#demandFairTry(beganAt, reason);
-    return {
-      ms: waited(),
-      heldAfter,
-      ...(answered.length > 0 && { answered }),
-      ...(outcome ?? { ok: false, reason: `not within ${budgetSec} s: ${reason}` }),
-    };
+    const ms = waited();
+    waiting.waited = () => ms;
+    return outcome ?? { ok: false, reason: `not within ${budgetSec} s: ${reason}` };
   }
 
   /** Throws if it was not the product that used up the step's time. */
@@ -202,9 +203,11 @@ export class StepPlayer {
     if (doubt && reason.endsWith(doubt)) throw new EnvironmentFault(reason);
   }
 
-  #record({ written, rows, number }: Step, { ms = 0, ...outcome }: Outcome, carried: string[] = []): string {
+  #record({ written, rows, number }: Step, outcome: Outcome, carried: string[] = []): string {
     const { say, until, never, budgetSec, claim } = written;
-    const record = { say, until: until.trim(), never, budgetSec, ms, rows, ...outcome };
+    const { waited, ...seen } = this.#waiting ?? {};
+    this.#waiting = undefined;
+    const record = { say, until: until.trim(), never, budgetSec, ms: waited?.() ?? 0, rows, ...seen, ...outcome };
     this.records.push(carried.length > 0 ? { ...record, carried } : record);
     const text = `step ${number}: ${claim ?? record.until}`;
     this.session.recorder.add({ kind: "step", text, ok: outcome.ok });
@@ -217,7 +220,7 @@ export class StepPlayer {
     const text = this.#record(step, outcome, carried);
     const screen = primary.isLaunched ? `\nthe primary's screen:\n${primary.lastWords}` : "";
     const detail = outcome.ok ? undefined : `expected: ${step.written.until.trim()}\nfound: ${outcome.reason}${screen}`;
-    emit({ type: "claim", ok: outcome.ok, text, rows: step.rows, detail, id: `step ${step.number}` });
+    emit({ type: "claim", ok: outcome.ok, text, rows: step.rows, detail, id: `step ${step.number}`, step: this.records.length });
     if (outcome.ok && carried.length > 0)
       emit({ type: "note", text: `held before its message: ${carried.join(" && ")}` });
     return outcome.ok;

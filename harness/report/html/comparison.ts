@@ -8,7 +8,8 @@ import type {
 } from "../../model/comparison.ts";
 import { type FeatureResult, isFailure } from "../../model/result.ts";
 import { verdictLines } from "../plain.ts";
-import { claimEvidence, evidenceLinks, faults, outcomeBadge } from "./feature.ts";
+import { claimEvidence } from "./claim.ts";
+import { evidenceLinks, faults, outcomeBadge } from "./feature.ts";
 import { badge, block, type Content, type Html, html, type Tone } from "./markup.ts";
 import { page } from "./page.ts";
 

@@ -87,8 +87,14 @@ function squares(rows: readonly RowVerdict[]): Html {
   return html`<div role="img" aria-label="${describe(groups)}"><div class="squares" aria-hidden="true">${links}</div></div>`;
 }
 
+/** The ledger's own word on a row ends in its ref. */
+function withRefLink({ why, ref, cause }: RowVerdict, notes: Record<string, string>): Content {
+  const href = Object.hasOwn(notes, ref) ? `#ref-${ref}` : /^https?:\/\/\S+$/.test(ref) && ref;
+  return cause === "ledger" && href ? html`${why.slice(0, -ref.length)}<a href="${href}">${ref}</a>` : why;
+}
+
 /** Every row is in the page. Those past the first screenfuls are hidden, which spares the browser their layout. */
-export function ledgerTable({ verdict: { rows }, features, coverage }: RunResult): Html {
+export function ledgerTable({ verdict: { rows }, features, coverage, refNotes = {} }: RunResult): Html {
   const shares = sharesByEntryPoint(coverage);
   const claimsOf = new Map(features.map(({ name, claims }) => [name, claims]));
   const claimLink = ({ feature, index }: RowVerdict["claims"][number]): Content => {
@@ -103,7 +109,7 @@ export function ledgerTable({ verdict: { rows }, features, coverage }: RunResult
       const claims = row.claims.toSorted((a, b) => isHeld(a) - isHeld(b));
       return html`<tr id="row-${row.id}" data-counts="${row.counts}" data-shade="${shadeOf(row)}" data-source="${kindOf(row)}"${at >= ROWS_A_PAGE && html` hidden`}><td>${badge(TONES[row.counts], row.counts.replace("-", " "))}${
         row.stale && html` <small>stale</small>`
-      }${row.exercised && html` <small>exercised by a ${row.exercised}</small>`} <td><b class="id">${row.id}</b> ${row.behavior} <small>${row.source}</small>${shares.get(row.source)} <td>${row.why}${row.unobserved && html` <small>Its script was not observed: ${describeDoubt(row.unobserved)}.</small>`} ${
+      }${row.exercised && html` <small>exercised by a ${row.exercised}</small>`} <td><b class="id">${row.id}</b> ${row.behavior} <small>${row.source}</small>${shares.get(row.source)} <td>${withRefLink(row, refNotes)}${row.unobserved && html` <small>Its script was not observed: ${describeDoubt(row.unobserved)}.</small>`} ${
         claims.length > 0 && shortList(claims, 8, claimLink)
       }\n`;
     });

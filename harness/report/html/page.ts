@@ -17,6 +17,7 @@ export function page(title: string, body: Content): string {
 </head>
 <body>
 ${body}
+<dialog id="viewer" aria-labelledby="viewer-title"><form method="dialog"><b id="viewer-title" class="id"></b> <button>Close</button></form><pre tabindex="0"></pre></dialog>
 <script>${new Html(SCRIPT)}</script>
 </body>
 </html>

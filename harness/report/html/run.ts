@@ -1,15 +1,14 @@
 import { basename } from "node:path";
-import { isFailure, type RunResult } from "../../model/result.ts";
-import type { RowVerdict } from "../../model/verdict.ts";
+import { defectsBy } from "../../model/known.ts";
+import type { RunResult } from "../../model/result.ts";
 import { countLines } from "../plain.ts";
-import { describeCommit, duration, failuresFirst, headline, heldThoughKnown, problemsOf } from "../summary.ts";
+import { describeCommit, duration, failuresFirst, headline, heldThoughKnown } from "../summary.ts";
 import { coverageSection } from "./coverage.ts";
 import { featureDetails } from "./feature.ts";
+import { glance } from "./glance.ts";
 import { ledgerPicture, ledgerTable, shareBar } from "./ledger.ts";
-import { type Content, type Html, html, rowLink, shortList, type Tone } from "./markup.ts";
+import { block, fileLink, type Html, html } from "./markup.ts";
 import { page } from "./page.ts";
-
-const MOST_AT_A_GLANCE = 4;
 
 /** `report.html` */
 export function renderRun(result: RunResult): string {
@@ -17,6 +16,8 @@ export function renderRun(result: RunResult): string {
   const { tone, text } = headline(result);
   const product = basename(checkout.root);
   const [verification, ...fractions] = countLines(result);
+  const defects = defectsBy(verdict.rows);
+  const where = ["--suite", result.suite.root, ...(result.suite.root === checkout.root ? [] : ["--checkout", checkout.root])];
   return page(
     `${text} · ${product}`,
     html`<header class="${tone}">
@@ -29,57 +30,24 @@ ${shareBar(verdict.rows)}
 <nav aria-label="Sections"><a href="#picture">Ledger</a> <a href="#features">Features</a> <a href="#behaviors">Behaviors</a> ${result.coverage && html`<a href="#coverage">Coverage</a> `}<a href="#about">This run</a></nav>
 </header>
 <main>
-<div class="cards">${glance(result)}</div>
+<div class="cards">${glance(result, defects)}</div>
 <section id="picture"><h2>The ledger by source</h2>${ledgerPicture(verdict.rows)}</section>
 <section id="features"><h2>Features <small>${features.length}</small></h2>
-${failuresFirst(features).map((feature) => featureDetails(feature, { isExcused: result.excused.includes(feature.name) }))}
+${failuresFirst(features, defects).map((feature) => featureDetails(feature, { defects, where, isAlone: features.length === 1 }))}
 </section>
 <section id="behaviors"><h2>Behaviors <small>${verdict.rows.length}</small></h2>${ledgerTable(result)}</section>
 ${result.coverage && coverageSection(result.coverage)}
+${result.refNotes && refNotes(result.refNotes)}
 <section id="about"><h2>This run</h2>${about(result)}</section>
 </main>`,
   );
 }
 
-/** What is wrong and what was left out, before anything else. */
-function glance({ features, verdict, missedGates, notRun, warnings }: RunResult): Content {
-  const link = (name: string): Html => html`<a class="id" href="#feature-${name}">${name}</a>`;
-  const skipped = features.filter(({ outcome }) => outcome === "skipped");
-  // What this run broke comes first, then what it showed to be still broken, then what only the ledger says.
-  const rank = ({ status, claims }: RowVerdict): number => (status !== "broken" ? 0 : claims.length > 0 ? 1 : 2);
-  const broken = verdict.rows.filter(({ counts }) => counts === "broken").sort((a, b) => rank(a) - rank(b));
-  return [
-    card("bad", "Gates missed", missedGates, (miss) => miss),
-    card(
-      "bad",
-      "Failed",
-      features.filter(isFailure),
-      (feature) => html`${link(feature.name)} ${problemsOf(feature)[0]?.text}`,
-    ),
-    card("bad", "Not run", notRun, (name) => name),
-    card(
-      "bad",
-      "Broken behaviors",
-      broken,
-      (row) =>
-        html`${rowLink(row.id)} ${row.status === "broken" && html`<span class="dim">(known)</span> `}${row.behavior}`,
-    ),
-    card("mixed", "Skipped", skipped, ({ name, skip }) => html`${link(name)} ${skip?.reason}`),
-    card(
-      "mixed",
-      "Stale proofs",
-      verdict.rows.filter(({ stale }) => stale),
-      (row) => html`${rowLink(row.id)} ${row.why}`,
-    ),
-    card("mixed", "Warnings", warnings, (warning) => warning),
-  ];
-}
-
-function card<T>(tone: Tone, title: string, items: readonly T[], render: (item: T) => Content): Content {
-  return (
-    items.length > 0 &&
-    html`<section class="card ${tone}"><h2>${title} <small>${items.length}</small></h2>${shortList(items, MOST_AT_A_GLANCE, render)}</section>`
+function refNotes(notes: Record<string, string>): Html {
+  const folds = Object.entries(notes).map(
+    ([ref, text]) => html`<details class="panel script" id="ref-${ref}"><summary class="id">${ref}</summary>${block(text)}</details>`,
   );
+  return html`<section><h2>Notes that rows refer to <small>${folds.length}</small></h2>${folds}</section>`;
 }
 
 function about({ features, command, checkout, suite, platform, verdict }: RunResult): Html {
@@ -95,5 +63,5 @@ function about({ features, command, checkout, suite, platform, verdict }: RunRes
     ["Could be recorded", verdict.recordable.join(", ")],
   ];
   const files = ["run.log", "result.json", "doctor.txt", "code.txt", "SHA256SUMS"];
-  return html`<dl>${facts.map(([term, fact]) => fact && html`<dt>${term}</dt><dd>${fact}</dd>`)}<dt>Evidence</dt><dd class="files">${files.map((file) => html`<a href="./${file}">${file}</a> `)}</dd></dl>`;
+  return html`<dl>${facts.map(([term, fact]) => fact && html`<dt>${term}</dt><dd>${fact}</dd>`)}<dt>Evidence</dt><dd class="files">${files.map((file) => html`${fileLink(".", file)} `)}</dd></dl>`;
 }

@@ -1,53 +1,73 @@
-import type { SessionRecord, StepRecord, TimelineEntry } from "../../model/session.ts";
+import type { SessionRecord, StepRecord } from "../../model/session.ts";
+import { plural } from "../../model/words.ts";
+import type { Chapter, ConditionState, Moment } from "../story.ts";
+import { chaptersOf, conditionsOf } from "../story.ts";
 import { duration } from "../summary.ts";
-import { type Content, fileLink, type Html, html } from "./markup.ts";
+import { badge, block, type Content, type Html, html, rowLink } from "./markup.ts";
+import { clock, momentItem } from "./moment.ts";
 
-/** Who was talked to, what happened when, what each step waited for, and the health check. */
+/** A browser lays out nothing that is folded, and the end of a step tells the most. */
+const MOST_MOMENTS_UNFOLDED = 60;
+const MOST_MOMENTS_OPEN = 400;
+/** In a step that missed, the input and the output of its last calls are open. */
+const CALLS_OPEN = 2;
+
+/** What the user asked, what each agent did, and why each step held or missed. */
 export function sessionStory(session: SessionRecord, folder: string): Html {
-  const { agent, model, endpoint, terminal, tokens, steps, health, timeline } = session;
-  const facts = [`${agent.name} ${agent.version}`, `model ${model}`, `endpoint ${endpoint}`, terminal];
-  if (tokens) facts.push(`${tokens.input} tokens in, ${tokens.output} out`);
-  const items = health.items.map(
-    ({ name, state, detail }) =>
-      html`<li><span class="${{ held: "held", missed: "failed", "not applicable": "dim" }[state]}">${state}</span> ${name} <span class="dim">${detail}</span></li>`,
+  const { agent, model, endpoint, terminal, tokens, steps, health, workspace, setup, events } = session;
+  const facts = [
+    ...[`${agent.name} ${agent.version}`, `model ${model}`, `endpoint ${endpoint}`, terminal],
+    tokens && `${tokens.input} tokens in, ${tokens.output} out`,
+    workspace && `workspace ${workspace}`,
+    setup && `setup ${setup}`,
+  ].filter(Boolean);
+  const chapters = chaptersOf(session);
+  const shown = chapters.reduce((sum, { moments }) => sum + Math.min(moments.length, MOST_MOMENTS_UNFOLDED), 0);
+  const areOpen = steps.every(({ ok }) => ok) && shown <= MOST_MOMENTS_OPEN;
+  const isOpen = ({ step }: Chapter): boolean => areOpen || (step ? !step.ok : !health.ok);
+  return html`<h3>Timeline</h3><p class="dim">${facts.join(" · ")}</p>${
+    !events &&
+    html`<p class="dim">This agent program keeps no journal that verify reads, so only its screens show what it did.</p>`
+  }<div class="timeline">${chapters.map((chapter, index) => chapterDetails(chapter, index + 1, folder, isOpen(chapter)))}</div>`;
+}
+
+function chapterDetails({ step, judged, moments }: Chapter, number: number, folder: string, isOpen: boolean): Content {
+  if (!step && moments.length === 0) return false;
+  const calls = moments.filter(({ kind }) => kind === "call");
+  const opened = new Set(step?.ok === false ? calls.slice(-CALLS_OPEN) : []);
+  const list = (some: readonly Moment[]): Html =>
+    html`<ol>${some.map((moment) => momentItem(moment, folder, opened.has(moment)))}</ol>`;
+  const earlier = moments.slice(0, -MOST_MOMENTS_UNFOLDED);
+  const title = step
+    ? html`${badge(step.ok ? "good" : "bad", step.ok ? "held" : "missed")} <b>${judged?.text}</b> <span class="dim">${plural(calls.length, "tool call")}</span>${step.say !== "" && html`<small class="say">${step.say}</small>`}`
+    : html`<b>After the last step</b>`;
+  return html`<details class="step"${isOpen && html` open`}><summary>${title}</summary>${
+    earlier.length > 0 &&
+    html`<details class="earlier"><summary class="dim">${plural(earlier.length, "earlier event")}</summary>${list(earlier)}</details>`
+  }${list(moments.slice(-MOST_MOMENTS_UNFOLDED))}${step && judgement(step, number, folder, judged?.atMs ?? 0, moments)}</details>`;
+}
+
+function judgement(step: StepRecord, number: number, folder: string, atMs: number, moments: readonly Moment[]): Html {
+  const { ok, ms, budgetSec, never, reason, rows, vacuous, cutShort, answered, wasForbidden } = step;
+  const conditions = conditionsOf(step).map(
+    ([text, state]) =>
+      html`<li>${stateOf(vacuous ? { state: "held before the message" } : state)} <code>${text}</code></li>`,
   );
-  return html`<h3>Timeline</h3><p class="dim">${facts.join(" · ")}</p><ol class="timeline">${gather(timeline).map((entries) => moment(entries, folder))}</ol>${
-    steps.length > 0 && html`<h3>Steps</h3><ol class="steps">${steps.map(step)}</ol>`
-  }${items.length > 0 && html`<h3>Health</h3><ul>${items}</ul>`}`;
+  const changed = new Set(
+    moments.flatMap((moment) => (moment.kind === "entry" ? (moment.entry.changes ?? []) : [])).map(({ path }) => path),
+  );
+  const waited = ms > 0 || ok ? `after ${duration(ms)} of its ${budgetSec} s` : "before it began to wait";
+  const word = html`<span class="${ok ? "held" : "failed"}">${ok ? "ok" : "not ok"}</span>`;
+  return html`<div class="judgement ${ok ? "good" : "bad"}" id="step-${folder}/${number}"><p>${word} step ${number} <span class="dim">at ${clock(atMs)}, ${cutShort && "cut short "}${waited}</span> <a href="#step-${folder}/${number}" aria-label="Link to step ${number}">#</a></p>
+${!ok && block(reason)}<ul>${conditions}${
+    never &&
+    html`<li>${wasForbidden ? html`<span class="failed">happened, and never may</span>` : html`<span class="dim">was not seen to happen</span>`} <code>${never}</code></li>`
+  }</ul>${answered && html`<p><span class="dim">Answers given</span> ${answered.join(" · ")}</p>`}${
+    changed.size > 0 && html`<p><span class="dim">Files that changed</span> <code>${[...changed].join(", ")}</code></p>`
+  }${rows.length > 0 && html`<p class="files"><span class="dim">Bears on</span>${rows.map((id) => html` ${rowLink(id)}`)}</p>`}</div>`;
 }
 
-/** Screens and records come by the dozen, so those between two events share a line. */
-function gather(timeline: readonly TimelineEntry[]): TimelineEntry[][] {
-  const isSnapshot = (entry: TimelineEntry | undefined): boolean => entry?.kind === "pane" || entry?.kind === "record";
-  const moments: TimelineEntry[][] = [];
-  for (const entry of timeline) {
-    const last = moments.at(-1);
-    if (last && isSnapshot(last[0]) && isSnapshot(entry)) last.push(entry);
-    else moments.push([entry]);
-  }
-  return moments;
-}
-
-function moment(entries: readonly TimelineEntry[], folder: string): Content {
-  const [first] = entries;
-  if (!first) return false;
-  const { atMs, kind, text, ok, file } = first;
-  const lead =
-    ok === undefined
-      ? html`<span class="dim">${kind}</span>`
-      : html`<span class="${ok ? "held" : "failed"}">${ok ? "ok" : "not ok"}</span>`;
-  const link = (entry: TimelineEntry): Html =>
-    html`${fileLink(folder, entry.file ?? "", `${entry.kind}: ${entry.text}, ${clock(entry.atMs)}`)} `;
-  const body = file === undefined ? html`<p>${lead} ${text}</p>` : html`<p class="files">${entries.map(link)}</p>`;
-  return html`<li class="${kind}"><time>${clock(atMs)}</time>${body}</li>`;
-}
-
-function step({ say, until, never, ok, ms, budgetSec, reason, vacuous }: StepRecord): Html {
-  return html`<li><span class="${ok ? "held" : "failed"}">${ok ? "held" : "missed"}</span> ${say === "" ? "(waits)" : say}<small>until <code>${until}</code>${
-    never && html`, never <code>${never}</code>`
-  } · ${duration(ms)} of ${budgetSec} s${vacuous && " · it held before the message"}${!ok && ` · ${reason}`}</small></li>`;
-}
-
-function clock(ms: number): string {
-  return `${Math.floor(ms / 60_000)}:${(Math.floor((ms % 60_000) / 100) / 10).toFixed(1).padStart(4, "0")}`;
+function stateOf(condition: ConditionState): Html {
+  if (condition.state === "held") return html`<span class="held">held after ${duration(condition.afterMs)}</span>`;
+  return html`<span class="${condition.state === "did not hold" ? "failed" : "dim"}">${condition.state}</span>`;
 }

@@ -1,11 +1,11 @@
 /** No state is told by colour alone: each also has a word, a sign or a pattern. */
 export const STYLE = `
 :root { --page: #f6f7f9; --panel: #fff; --inset: #f1f3f6; --line: #d9dde3; --text: #1b1f26; --dim: #586170; --link: #0a58ca;
-  --good: #17733a; --bad: #c1202c; --mixed: #855a00; --fill-good: #2b9a54; --fill-bad: #d92d3a; --fill-mixed: #d9a01e; --empty: #8b94a3;
+  --good: #17733a; --bad: #c1202c; --mixed: #855a00; --fill-good: #2b9a54; --fill-bad: #d92d3a; --fill-mixed: #d9a01e; --empty: #8b94a3; --worker: #7a3eb1;
   --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, monospace }
 @media (prefers-color-scheme: dark) {
   :root { --page: #0f1217; --panel: #181c23; --inset: #10141a; --line: #2f3641; --text: #e4e8ee; --dim: #9ba5b4; --link: #7db4ff;
-    --good: #5fd086; --bad: #ff8a8f; --mixed: #e5b94e; --fill-good: #35a862; --fill-bad: #e5484d; --fill-mixed: #c99724; --empty: #697384 }
+    --good: #5fd086; --bad: #ff8a8f; --mixed: #e5b94e; --fill-good: #35a862; --fill-bad: #e5484d; --fill-mixed: #c99724; --empty: #697384; --worker: #c9a2f5 }
 }
 * { box-sizing: border-box }
 [hidden] { display: none !important }
@@ -25,7 +25,7 @@ tr:target, .claim:target { background: color-mix(in srgb, var(--link) 10%, trans
 code, pre, time, .id, .lines { font-family: var(--mono); font-size: .85rem }
 small, .dim { color: var(--dim); font-weight: 400 }
 small { font-size: .85rem }
-td small, .steps small { display: block }
+td small { display: block }
 pre { max-height: 24rem; margin: .4rem 0; padding: .5rem .7rem; overflow: auto; white-space: pre-wrap; background: var(--inset); border-radius: 6px }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .2rem 1.25rem; align-items: baseline }
 dt { color: var(--dim) }
@@ -79,13 +79,23 @@ summary { cursor: pointer } summary::marker { color: var(--dim); font-size: .8em
 .command p { padding-left: .9rem } .command .dim { font-size: .85rem; white-space: nowrap }
 .note { margin: .4rem 0; padding: .35rem .7rem; border-left: 3px solid var(--tone); background: color-mix(in srgb, var(--tone) 9%, transparent) }
 .files { font-size: .9rem } .files a { display: inline-block; margin-right: .6rem }
-.steps { padding-left: 1.5rem }
-.timeline { list-style: none; padding: 0; margin-top: .4rem }
-.timeline li { display: grid; grid-template-columns: 4.2rem 1fr; align-items: baseline }
-.timeline time { color: var(--dim) }
-.timeline p { padding: .25rem .8rem; border-left: 2px solid var(--line); white-space: pre-wrap }
-.timeline .message p { border-color: var(--link); background: color-mix(in srgb, var(--link) 9%, transparent) }
-.timeline .files { font-size: .82rem }
+p.claim { padding: .1rem 0 .1rem 1.1rem }
+dialog { width: min(70rem, 96vw); color: inherit; background: var(--panel); border: 1px solid var(--line); border-radius: 10px }
+dialog form { display: flex; justify-content: space-between; align-items: baseline; gap: 1rem } dialog pre { max-height: 78vh }
+
+.step { margin-top: .5rem; border: 1px solid var(--line); border-radius: 8px } .step > summary, .earlier > summary { padding: .4rem .7rem }
+.say { display: block; margin-left: 1.1rem } .step[open] > summary .say { display: none }
+.timeline ol { list-style: none; padding: 0 .7rem }
+.timeline ol > li { display: grid; grid-template-columns: 3.6rem 6.5rem minmax(0, 1fr); align-items: baseline; font-size: .9rem }
+.timeline time { color: var(--dim) } .who { font-size: .82rem; color: var(--who) }
+.timeline ol > li > div { padding: .15rem .7rem; border-left: 3px solid var(--who) }
+.user { --who: var(--link) } .primary { --who: var(--text) } .worker { --who: var(--worker) } .harness { --who: var(--line) }
+.timeline ol > .worker > div { margin-left: 1.5rem; border-left-style: double }
+.user > div { background: color-mix(in srgb, var(--link) 9%, transparent); font-size: 1rem }
+.said { white-space: pre-wrap } .tool { font-weight: 600 } .timeline ol .files { font-size: .8rem }
+ins, del { text-decoration: none } ins { color: var(--good) } del { color: var(--bad) }
+.judgement { margin: .5rem .7rem .7rem; padding: .45rem .7rem; border-left: 3px solid var(--tone); background: color-mix(in srgb, var(--tone) 6%, transparent); font-size: .9rem }
+.judgement li > span { display: inline-block; min-width: 12rem }
 
 .controls { display: flex; flex-wrap: wrap; gap: .5rem 1rem; align-items: center; margin-bottom: .6rem }
 label { display: flex; align-items: center; gap: .4rem; white-space: nowrap } label:first-child { flex: 1 1 18rem }
@@ -105,6 +115,8 @@ td, .pairs th { border-top: 1px solid var(--line) }
   nav { position: static; flex-wrap: wrap; margin-top: .7rem }
   #picture .panel, .sides, dl { grid-template-columns: 1fr } .source > a { justify-content: start }
   input, select { font-size: 16px }
+  .feature > div { padding: .5rem } .timeline ol > li { grid-template-columns: 3.6rem minmax(0, 1fr) }
+  .timeline ol > li > div { grid-column: 1 / -1 } .timeline ol > .worker > div { margin-left: .7rem } .harness time { display: none }
   thead { display: none } table, tbody, tr, td { display: block }
   tr { padding: .5rem 0 } tr + tr { border-top: 1px solid var(--line) } td { padding: .15rem 1rem; border: 0 }
   #rows td:first-child small { display: inline }

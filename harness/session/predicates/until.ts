@@ -15,7 +15,8 @@ export interface Condition {
 export type Baselines = Map<Condition, unknown>;
 
 /** `blind`: a probe could not look, which is neither yes nor no. */
-export type Judgement = { kind: "holds"; found: string[] } | { kind: "fails" | "blind"; reason: string };
+export type Judgement =
+  { kind: "holds"; found: string[] } | { kind: "fails" | "blind"; reason: string; missed?: string };
 
 const ARGUMENTS: Record<string, string> = {
   NAME: "(?!\\.+(?:$|[:>]))[A-Za-z0-9._-]+",
@@ -104,7 +105,7 @@ export async function judge(
       if (key === "never" && negated && holds === "missing") throw new Error(found);
       const heldBefore = key === "never" && negated && predicate.role === "journal" && since !== undefined;
       if (heldBefore) upTo = Math.min(upTo, since);
-      else if (holds !== !negated) return { kind: "fails", reason: `${text} does not hold: ${found}` };
+      else if (holds !== !negated) return { kind: "fails", reason: `${text} does not hold: ${found}`, missed: text };
       else if (!negated || predicate.role !== "journal") from = Math.max(from, (!negated && since) || Date.now());
       if (from > upTo) return { kind: "fails", reason: "its conditions never held together" };
       onHeld?.(condition);
