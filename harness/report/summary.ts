@@ -1,8 +1,8 @@
 // What every format says of a run and of a failure, so that no two can disagree.
 import { quote } from "shlex";
-import { type Claim, type Code, type FeatureResult, isFailure, type RunResult, tally } from "../model/result.ts";
 import type { Defects } from "../model/known.ts";
 import { defectsBy } from "../model/known.ts";
+import { type Claim, type Code, type FeatureResult, isFailure, type RunResult, tally } from "../model/result.ts";
 import { describeDoubt } from "../model/script-state.ts";
 import { plural, someOf } from "../model/words.ts";
 

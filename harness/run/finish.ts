@@ -1,8 +1,8 @@
 import type { RunFolder } from "../evidence/folder.ts";
+import { redactTexts } from "../evidence/redact-result.ts";
 import { RESULT_FILE } from "../history/runs.ts";
 import { endRun } from "../history/summary.ts";
 import { type Gates, knownDefects, missedGates } from "../ledger/gates.ts";
-import { redactTexts } from "../evidence/redact-result.ts";
 import { notesOfRefs } from "../ledger/owners.ts";
 import { isFailure, type RunResult } from "../model/result.ts";
 import type { Suite } from "../model/suite.ts";

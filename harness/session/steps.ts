@@ -159,7 +159,10 @@ export class StepPlayer {
       // After `until`, so that nothing forbidden can slip in between the two looks.
       const forbidden = never.length > 0 ? await judge(never, view, baselines, "never") : undefined;
       if (forbidden?.kind === "holds")
-        return { ok: false, wasForbidden: true, reason: `${written.never} held, and never may in this step: ${forbidden.found.join("; ")}`,
+        return {
+          ok: false,
+          wasForbidden: true,
+          reason: `${written.never} held, and never may in this step: ${forbidden.found.join("; ")}`,
         };
       if (wanted.kind !== "holds") reason = wanted.reason;
       else if (forbidden?.kind === "blind") reason = forbidden.reason;
@@ -220,7 +223,15 @@ export class StepPlayer {
     const text = this.#record(step, outcome, carried);
     const screen = primary.isLaunched ? `\nthe primary's screen:\n${primary.lastWords}` : "";
     const detail = outcome.ok ? undefined : `expected: ${step.written.until.trim()}\nfound: ${outcome.reason}${screen}`;
-    emit({ type: "claim", ok: outcome.ok, text, rows: step.rows, detail, id: `step ${step.number}`, step: this.records.length });
+    emit({
+      type: "claim",
+      ok: outcome.ok,
+      text,
+      rows: step.rows,
+      detail,
+      id: `step ${step.number}`,
+      step: this.records.length,
+    });
     if (outcome.ok && carried.length > 0)
       emit({ type: "note", text: `held before its message: ${carried.join(" && ")}` });
     return outcome.ok;

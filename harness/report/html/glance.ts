@@ -1,9 +1,10 @@
 // The cards at the top of a run's page: what is wrong and what was left out, before anything else.
+
+import type { Defects } from "../../model/known.ts";
 import type { FeatureResult, RunResult } from "../../model/result.ts";
 import { isFailure } from "../../model/result.ts";
 import type { RowVerdict } from "../../model/verdict.ts";
 import { someOf } from "../../model/words.ts";
-import type { Defects } from "../../model/known.ts";
 import { problemsOf } from "../summary.ts";
 import { type Content, type Html, html, rowLink, shortList, type Tone } from "./markup.ts";
 

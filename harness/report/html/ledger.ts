@@ -84,7 +84,7 @@ function squares(rows: readonly RowVerdict[]): Html {
       ({ id }) => html`<a class="${shade}" href="#row-${id}" title="${id}: ${SHADES[shade]}" tabindex="-1"></a>`,
     ),
   );
-  return html`<div role="img" aria-label="${describe(groups)}"><div class="squares" aria-hidden="true">${links}</div></div>`;
+  return html`<div><span class="spoken">${describe(groups)}</span><div class="squares" aria-hidden="true">${links}</div></div>`;
 }
 
 /** The ledger's own word on a row ends in its ref. */

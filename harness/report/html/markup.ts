@@ -22,7 +22,11 @@ function write(content: Content): string {
 /** A link to a file of the evidence, relative to the page. */
 export function fileLink(folder: string, file: string, label: string = file): Html {
   // Through a buffer, since half of a surrogate pair cannot be put into a URL.
-  const path = Buffer.from(folder === "." ? file : `${folder}/${file}`).toString().split("/").map(encodeURIComponent).join("/");
+  const path = Buffer.from(folder === "." ? file : `${folder}/${file}`)
+    .toString()
+    .split("/")
+    .map(encodeURIComponent)
+    .join("/");
   return html`<a href="./${path}">${label}</a>`;
 }
 
@@ -39,7 +43,11 @@ export type Tone = "good" | "bad" | "mixed" | "plain";
 
 /** A lone carriage return starts a line here, so that no output hides other output. */
 export function block(text: string | undefined): Content {
-  return text !== undefined && text.trim() !== "" && html`<pre tabindex="0">${text.trimEnd().replace(/\r+(?!\r*\n)/g, "\n")}</pre>`;
+  return (
+    text !== undefined &&
+    text.trim() !== "" &&
+    html`<pre tabindex="0">${text.trimEnd().replace(/\r+(?!\r*\n)/g, "\n")}</pre>`
+  );
 }
 
 /** The first few items, and the rest folded. */

@@ -4,47 +4,36 @@ import { PRIMARY } from "../../model/agent-event.ts";
 import type { RecordChange, TimelineEntry } from "../../model/session.ts";
 import { plural, someOf } from "../../model/words.ts";
 import type { Moment } from "../story.ts";
-import { badge, block, type Content, fileLink, type Html, html } from "./markup.ts";
+import { badge, block, type Content, type Html, html } from "./markup.ts";
 
 const HEAD_CHARACTERS = 140;
 /** A longer reply or message is folded. */
 const SHORT_CHARACTERS = 600;
 
-export function momentItem(moment: Moment, folder: string, isOpen: boolean): Html {
-  const [who, body] = partsOf(moment, folder, isOpen);
+export function momentItem(moment: Moment, isOpen: boolean): Html {
+  const [who, body] = partsOf(moment, isOpen);
   const kind = who === "user" || who === PRIMARY ? who : who === "" ? "harness" : "worker";
   return html`<li class="${kind}"><time>${clock(moment.atMs)}</time><b class="who">${who}</b><div>${body}</div></li>`;
 }
 
 /** Who did it, and what. The harness's own observations have no name. */
-function partsOf(moment: Moment, folder: string, isOpen: boolean): [string, Content] {
+function partsOf(moment: Moment, isOpen: boolean): [string, Content] {
   switch (moment.kind) {
     case "entry":
       return [moment.entry.kind === "message" ? "user" : "", entryBody(moment.entry)];
-    case "snapshots": {
-      const link = ({ file = "", kind, text, atMs }: TimelineEntry): Html =>
-        html`${fileLink(folder, file, `${kind}: ${text}, ${clock(atMs)}`)} `;
-      return ["", html`<p class="files">${moment.entries.map(link)}</p>`];
-    }
     case "condition":
       return ["", html`<span class="held">holds</span> <code>${moment.text}</code>`];
-    case "hooks": {
-      const names = someOf([...new Set(moment.hooks.map(({ event }) => event))]);
-      const lines = moment.hooks.map(({ event, text }) => `${event}: ${text}`).join("\n");
-      return [
-        moment.hooks[0]?.agent ?? "",
-        folded(html`<span class="dim">${plural(moment.hooks.length, "hook")}: ${names}</span>`, block(lines)),
-      ];
-    }
+    case "hooks":
+      return [moment.hooks[0]?.agent ?? "", hooksBody(moment.hooks)];
     case "call": {
-      const { call, result } = moment;
+      const { call, result, hooks } = moment;
       const ending = result
         ? result.ending !== "ok" && badge("bad", result.status ? `exit ${result.status}` : result.ending)
         : badge("mixed", "no result");
       const isWhole = headOf(call.text) === call.text;
       const body = [
         !isWhole && block(call.text),
-        result && (block(result.text) || html`<p class="dim">It printed nothing.</p>`),
+        result && (block(result.text) || html`<p class="dim">It printed nothing.</p>`), hooks.length > 0 && hooksBody(hooks),
       ];
       return [
         call.agent,
@@ -66,7 +55,13 @@ function entryBody({ kind, text, ok, changes }: TimelineEntry): Content {
   return html`<p class="said"><span class="dim">${kind}</span> ${text}</p>`;
 }
 
-function changeBody({ path, kind, diff }: RecordChange): Html {
+function hooksBody(hooks: readonly Extract<AgentEvent, { kind: "hook" }>[]): Html {
+  const names = someOf([...new Set(hooks.map(({ event }) => event))]);
+  const lines = hooks.map(({ event, text }) => `${event}: ${text}`).join("\n");
+  return folded(html`<span class="dim">${plural(hooks.length, "hook")} ran: ${names}</span>`, block(lines));
+}
+
+export function changeBody({ path, kind, diff }: RecordChange): Html {
   const title = html`<span class="dim">${kind}</span> <code>${path}</code>`;
   const mark = (line: string): Content =>
     line.startsWith("+") ? html`<ins>${line}</ins>` : line.startsWith("-") ? html`<del>${line}</del>` : line;
@@ -94,7 +89,7 @@ function eventBody(event: AgentEvent): Content {
     : folded(html`${lead} ${headOf(text)}`, block(text));
 }
 
-function folded(summary: Content, body: Content, isOpen = false): Html {
+export function folded(summary: Content, body: Content, isOpen = false): Html {
   return html`<details${isOpen && html` open`}><summary>${summary}</summary>${body}</details>`;
 }
 

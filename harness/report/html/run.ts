@@ -17,7 +17,11 @@ export function renderRun(result: RunResult): string {
   const product = basename(checkout.root);
   const [verification, ...fractions] = countLines(result);
   const defects = defectsBy(verdict.rows);
-  const where = ["--suite", result.suite.root, ...(result.suite.root === checkout.root ? [] : ["--checkout", checkout.root])];
+  const where = [
+    "--suite",
+    result.suite.root,
+    ...(result.suite.root === checkout.root ? [] : ["--checkout", checkout.root]),
+  ];
   return page(
     `${text} · ${product}`,
     html`<header class="${tone}">
@@ -45,7 +49,8 @@ ${result.refNotes && refNotes(result.refNotes)}
 
 function refNotes(notes: Record<string, string>): Html {
   const folds = Object.entries(notes).map(
-    ([ref, text]) => html`<details class="panel script" id="ref-${ref}"><summary class="id">${ref}</summary>${block(text)}</details>`,
+    ([ref, text]) =>
+      html`<details class="panel script" id="ref-${ref}"><summary class="id">${ref}</summary>${block(text)}</details>`,
   );
   return html`<section><h2>Notes that rows refer to <small>${folds.length}</small></h2>${folds}</section>`;
 }

@@ -1,16 +1,17 @@
 import type { SessionRecord, StepRecord } from "../../model/session.ts";
-import { plural } from "../../model/words.ts";
+import { plural, someOf } from "../../model/words.ts";
 import type { Chapter, ConditionState, Moment } from "../story.ts";
 import { chaptersOf, conditionsOf } from "../story.ts";
 import { duration } from "../summary.ts";
-import { badge, block, type Content, type Html, html, rowLink } from "./markup.ts";
-import { clock, momentItem } from "./moment.ts";
+import { badge, block, type Content, fileLink, type Html, html, rowLink } from "./markup.ts";
+import { changeBody, clock, folded, momentItem } from "./moment.ts";
 
 /** A browser lays out nothing that is folded, and the end of a step tells the most. */
 const MOST_MOMENTS_UNFOLDED = 60;
 const MOST_MOMENTS_OPEN = 400;
 /** In a step that missed, the input and the output of its last calls are open. */
 const CALLS_OPEN = 2;
+const SNAPSHOTS_UNFOLDED = 4;
 
 /** What the user asked, what each agent did, and why each step held or missed. */
 export function sessionStory(session: SessionRecord, folder: string): Html {
@@ -31,12 +32,13 @@ export function sessionStory(session: SessionRecord, folder: string): Html {
   }<div class="timeline">${chapters.map((chapter, index) => chapterDetails(chapter, index + 1, folder, isOpen(chapter)))}</div>`;
 }
 
-function chapterDetails({ step, judged, moments }: Chapter, number: number, folder: string, isOpen: boolean): Content {
+function chapterDetails(chapter: Chapter, number: number, folder: string, isOpen: boolean): Content {
+  const { step, judged, moments } = chapter;
   if (!step && moments.length === 0) return false;
   const calls = moments.filter(({ kind }) => kind === "call");
   const opened = new Set(step?.ok === false ? calls.slice(-CALLS_OPEN) : []);
   const list = (some: readonly Moment[]): Html =>
-    html`<ol>${some.map((moment) => momentItem(moment, folder, opened.has(moment)))}</ol>`;
+    html`<ol>${some.map((moment) => momentItem(moment, opened.has(moment)))}</ol>`;
   const earlier = moments.slice(0, -MOST_MOMENTS_UNFOLDED);
   const title = step
     ? html`${badge(step.ok ? "good" : "bad", step.ok ? "held" : "missed")} <b>${judged?.text}</b> <span class="dim">${plural(calls.length, "tool call")}</span>${step.say !== "" && html`<small class="say">${step.say}</small>`}`
@@ -44,7 +46,15 @@ function chapterDetails({ step, judged, moments }: Chapter, number: number, fold
   return html`<details class="step"${isOpen && html` open`}><summary>${title}</summary>${
     earlier.length > 0 &&
     html`<details class="earlier"><summary class="dim">${plural(earlier.length, "earlier event")}</summary>${list(earlier)}</details>`
-  }${list(moments.slice(-MOST_MOMENTS_UNFOLDED))}${step && judgement(step, number, folder, judged?.atMs ?? 0, moments)}</details>`;
+  }${list(moments.slice(-MOST_MOMENTS_UNFOLDED))}${asides(chapter, folder)}${step && judgement(step, number, folder, judged?.atMs ?? 0, moments)}</details>`;
+}
+
+function asides({ snapshots, hiddenChanges }: Chapter, folder: string): Html {
+  const links = snapshots.map(({ file = "", kind, text, atMs }) => html`${fileLink(folder, file, `${kind}: ${text}, ${clock(atMs)}`)} `);
+  const earlier = links.slice(0, -SNAPSHOTS_UNFOLDED);
+  return html`<div class="asides files">${
+    hiddenChanges.length > 0 && folded(`${plural(hiddenChanges.length, "change")} to hidden files`, hiddenChanges.map(changeBody))
+  }${earlier.length > 0 && folded(`${earlier.length} earlier screens and listings`, earlier)}${links.slice(-SNAPSHOTS_UNFOLDED)}</div>`;
 }
 
 function judgement(step: StepRecord, number: number, folder: string, atMs: number, moments: readonly Moment[]): Html {
@@ -63,7 +73,7 @@ ${!ok && block(reason)}<ul>${conditions}${
     never &&
     html`<li>${wasForbidden ? html`<span class="failed">happened, and never may</span>` : html`<span class="dim">was not seen to happen</span>`} <code>${never}</code></li>`
   }</ul>${answered && html`<p><span class="dim">Answers given</span> ${answered.join(" · ")}</p>`}${
-    changed.size > 0 && html`<p><span class="dim">Files that changed</span> <code>${[...changed].join(", ")}</code></p>`
+    changed.size > 0 && html`<p><span class="dim">Files that changed</span> <code>${someOf([...changed], 20)}</code></p>`
   }${rows.length > 0 && html`<p class="files"><span class="dim">Bears on</span>${rows.map((id) => html` ${rowLink(id)}`)}</p>`}</div>`;
 }
 

@@ -8,6 +8,7 @@ export const STYLE = `
     --good: #5fd086; --bad: #ff8a8f; --mixed: #e5b94e; --fill-good: #35a862; --fill-bad: #e5484d; --fill-mixed: #c99724; --empty: #697384; --worker: #c9a2f5 }
 }
 * { box-sizing: border-box }
+.spoken { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }
 [hidden] { display: none !important }
 body { max-width: 72rem; margin: 0 auto; padding: 1.25rem 1.25rem 4rem; background: var(--page); color: var(--text);
   font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
@@ -35,7 +36,7 @@ dt { color: var(--dim) }
 .script { margin: .3rem 0; padding: .3rem .8rem } #coverage p.panel { padding: .4rem .8rem }
 .listing { display: flex; overflow: auto; max-height: 80vh; background: var(--inset); border-radius: 6px }
 .listing pre { flex: none; max-height: none; margin: 0; overflow: visible; white-space: pre; height: max-content } .listing pre.dim { text-align: right; user-select: none }
-mark { color: inherit; background: color-mix(in srgb, #e5484d 28%, transparent) } mark.unsure { background: none; text-decoration: underline dotted }
+mark { color: var(--text); background: color-mix(in srgb, #e5484d 28%, transparent) } mark.unsure { background: none; text-decoration: underline dotted }
 header, .panel, .card { background: var(--panel); border: 1px solid var(--line); border-radius: 10px }
 header { padding: 1.1rem 1.4rem; border-top: 5px solid var(--tone); position: relative }
 nav { position: absolute; top: 1.1rem; right: 1.4rem; display: flex; gap: 1rem; font-size: .9rem }
@@ -86,13 +87,13 @@ dialog form { display: flex; justify-content: space-between; align-items: baseli
 .step { margin-top: .5rem; border: 1px solid var(--line); border-radius: 8px } .step > summary, .earlier > summary { padding: .4rem .7rem }
 .say { display: block; margin-left: 1.1rem } .step[open] > summary .say { display: none }
 .timeline ol { list-style: none; padding: 0 .7rem }
-.timeline ol > li { display: grid; grid-template-columns: 3.6rem 6.5rem minmax(0, 1fr); align-items: baseline; font-size: .9rem }
+.timeline ol > li { display: grid; grid-template-columns: 3.9rem 6.5rem minmax(0, 1fr); align-items: baseline; font-size: .9rem }
 .timeline time { color: var(--dim) } .who { font-size: .82rem; color: var(--who) }
 .timeline ol > li > div { padding: .15rem .7rem; border-left: 3px solid var(--who) }
 .user { --who: var(--link) } .primary { --who: var(--text) } .worker { --who: var(--worker) } .harness { --who: var(--line) }
 .timeline ol > .worker > div { margin-left: 1.5rem; border-left-style: double }
 .user > div { background: color-mix(in srgb, var(--link) 9%, transparent); font-size: 1rem }
-.said { white-space: pre-wrap } .tool { font-weight: 600 } .timeline ol .files { font-size: .8rem }
+.said { white-space: pre-wrap } .tool { font-weight: 600 } .asides { padding: .3rem .7rem 0; color: var(--dim); font-size: .82rem }
 ins, del { text-decoration: none } ins { color: var(--good) } del { color: var(--bad) }
 .judgement { margin: .5rem .7rem .7rem; padding: .45rem .7rem; border-left: 3px solid var(--tone); background: color-mix(in srgb, var(--tone) 6%, transparent); font-size: .9rem }
 .judgement li > span { display: inline-block; min-width: 12rem }
