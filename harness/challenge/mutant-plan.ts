@@ -25,7 +25,10 @@ export interface Mutant {
 }
 
 /** The product's scripts that differ from the commit, and the features that are not known to leave them alone. */
-export async function findChange({ suite, tree, ledger, features }: Challenge, commit: string): Promise<{ paths: string[]; features: Feature[] }> {
+export async function findChange(
+  { suite, tree, ledger, features }: Challenge,
+  commit: string,
+): Promise<{ paths: string[]; features: Feature[] }> {
   const present = new Present(suite, tree, ledger.rows);
   const differing = new Set(await changedBetween(commit, tree));
   const paths = productScripts(suite, present.survey).filter((path) => differing.has(path));
@@ -56,7 +59,8 @@ export async function planMutants(
     }
     const { script } = read.commands;
     const source = `bin:${measurement.entryPointAt(path)}`;
-    const isAbout = ({ claims }: FeatureResult): number => Number(claims.some(({ rows }) => rows.some((id) => sources.get(id) === source)));
+    const isAbout = ({ claims }: FeatureResult): number =>
+      Number(claims.some(({ rows }) => rows.some((id) => sources.get(id) === source)));
     for (const command of changedCommands(await textAt(suite.checkout, commit, path), read.commands)) {
       const runners = measurement.featuresThatRan(command).flatMap((name) => controls.get(name) ?? []);
       changed++;
@@ -64,7 +68,8 @@ export async function planMutants(
       ran++;
       const mutation = mutationOf(command.node, script);
       runners.sort((a, b) => isAbout(b) - isAbout(a) || a.ms - b.ms);
-      if (mutation) mutants.push({ path, line: command.from, command: script.quote(command.node), mutation, controls: runners });
+      if (mutation)
+        mutants.push({ path, line: command.from, command: script.quote(command.node), mutation, controls: runners });
     }
   }
   notes.push(`# ${plural(changed, "command")} changed, of which ${ran} ran and ${mutants.length} can be mutated`);

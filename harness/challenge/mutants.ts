@@ -30,7 +30,11 @@ const OUT_OF_TIME = "the time budget ran out";
 /** A mutant may loop for ever, so a check gets only this much more than three times what its control run took. */
 const GRACE_SEC = 10;
 
-export function mutateChange(challenge: Challenge, commit: string, budgetSec: number): Promise<{ mutants: MutantResult[]; dir: string }> {
+export function mutateChange(
+  challenge: Challenge,
+  commit: string,
+  budgetSec: number,
+): Promise<{ mutants: MutantResult[]; dir: string }> {
   return withTempRoot(async (temp) => {
     const copies = await prepareCopies(challenge, temp);
     const log: string[] = [];
@@ -45,7 +49,8 @@ export function mutateChange(challenge: Challenge, commit: string, budgetSec: nu
     const count = (word: Fate["word"]): number => results.filter((result) => result.word === word).length;
     const left = results.filter((result) => result.word === "not tried" && result.reason === OUT_OF_TIME);
     const places = left.map(({ path, line }) => `${path}:${line}`);
-    if (left.length > 0) say(`# the budget of ${budgetSec} s left out ${plural(left.length, "mutant")}: ${someOf(places, 20)}`);
+    if (left.length > 0)
+      say(`# the budget of ${budgetSec} s left out ${plural(left.length, "mutant")}: ${someOf(places, 20)}`);
     if (challenge.signal.aborted) say("# interrupted");
     say(`mutants: ${count("caught")} caught, ${count("survived")} survived, ${count("not tried")} not tried`);
     say(`# evidence: ${copies.evidence.dir}`);
@@ -57,7 +62,12 @@ export function mutateChange(challenge: Challenge, commit: string, budgetSec: nu
 }
 
 /** The control run is measured, which tells the features that run each command. */
-async function measureChange(challenge: Challenge, copies: Copies, commit: string, say: (line: string) => void): Promise<Mutant[]> {
+async function measureChange(
+  challenge: Challenge,
+  copies: Copies,
+  commit: string,
+  say: (line: string) => void,
+): Promise<Mutant[]> {
   const { paths, features } = await findChange(challenge, commit);
   if (paths.length === 0) {
     say(`# no bash script of the product differs from ${commit.slice(0, 7)}`);
@@ -69,17 +79,26 @@ async function measureChange(challenge: Challenge, copies: Copies, commit: strin
   const controls = new Map<string, FeatureResult>();
   for (const result of await copies.drive(copy, features, "control", { measurement })) {
     // A feature that is red on some claims can still notice a mutant by its others.
-    if (result.outcome === "passed" || (result.outcome === "failed" && !result.fault)) controls.set(result.name, result);
-    else if (!result.skip) say(`# ${result.name}: not used, since its control run did not end well: ${troubleOf(result)?.split("\n")[0]}`);
+    if (result.outcome === "passed" || (result.outcome === "failed" && !result.fault))
+      controls.set(result.name, result);
+    else if (!result.skip)
+      say(`# ${result.name}: not used, since its control run did not end well: ${troubleOf(result)?.split("\n")[0]}`);
   }
   const { mutants, notes } = await planMutants(challenge, { commit, paths }, measurement, controls);
   notes.forEach(say);
   return mutants;
 }
 
-async function tryAll(challenge: Challenge, copies: Copies, mutants: readonly Mutant[], budgetSec: number, say: (line: string) => void): Promise<MutantResult[]> {
+async function tryAll(
+  challenge: Challenge,
+  copies: Copies,
+  mutants: readonly Mutant[],
+  budgetSec: number,
+  say: (line: string) => void,
+): Promise<MutantResult[]> {
   const deadline = performance.now() + budgetSec * 1000;
-  const whyStop = (): string | undefined => (challenge.signal.aborted ? "interrupted" : performance.now() > deadline ? OUT_OF_TIME : undefined);
+  const whyStop = (): string | undefined =>
+    challenge.signal.aborted ? "interrupted" : performance.now() > deadline ? OUT_OF_TIME : undefined;
   const results: MutantResult[] = [];
   const waiting = mutants.entries();
   const lane = async (): Promise<void> => {
@@ -89,7 +108,9 @@ async function tryAll(challenge: Challenge, copies: Copies, mutants: readonly Mu
       const reason = whyStop();
       const fate: Fate = reason
         ? { word: "not tried", reason }
-        : await withMutant(copy, mutant, () => tryMutant(challenge, copies, copy, mutant, `mutant-${index + 1}`, whyStop));
+        : await withMutant(copy, mutant, () =>
+            tryMutant(challenge, copies, copy, mutant, `mutant-${index + 1}`, whyStop),
+          );
       results.push({ path, line, command: copies.evidence.redactor.text(command), mutation: mutation.kind, ...fate });
       const about = `${path}:${line}: ${mutation.kind} ${command}`;
       if (fate.word === "survived") say(`survived ${about}; it ran in ${someOf(fate.features)}`);
@@ -131,10 +152,17 @@ async function tryMutant(
     const isNewRed = ({ ok, text }: Pick<Claim, "ok" | "text">): boolean => !ok && !wasRed.has(readMark(text).text);
     const feature = challenge.features.find(({ name }) => name === control.name) as Feature;
     const timeoutSec = challenge.timeoutSec ?? Math.ceil(GRACE_SEC + (3 * control.ms) / 1000);
-    const [result] = await copies.drive(copy, [feature], folder, { stopAfter: isNewRed, timeoutSec, canObserve: false });
+    const [result] = await copies.drive(copy, [feature], folder, {
+      stopAfter: isNewRed,
+      timeoutSec,
+      canObserve: false,
+    });
     const red = result?.claims.find(isNewRed)?.text ?? (result?.outcome === "failed" ? result.fault : undefined);
     if (red !== undefined) return { word: "caught", by: control.name, reason: red };
-    if (result?.outcome !== control.outcome) trouble ??= `${control.name}: ${(result && troubleOf(result)) ?? "it went otherwise"}`;
+    if (result?.outcome !== control.outcome)
+      trouble ??= `${control.name}: ${(result && troubleOf(result)) ?? "it went otherwise"}`;
   }
-  return trouble ? { word: "not tried", reason: trouble } : { word: "survived", features: controls.map(({ name }) => name) };
+  return trouble
+    ? { word: "not tried", reason: trouble }
+    : { word: "survived", features: controls.map(({ name }) => name) };
 }

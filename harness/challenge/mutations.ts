@@ -45,8 +45,13 @@ function isClause(node: SyntaxNode, script: ShellScript): boolean {
 /** `(( n++ ))` and `[ ... ] || true` decide nothing. */
 function isHeeded(node: CommandNode, script: ShellScript): boolean {
   const parent = script.parentOf(node);
-  if (parent?.type !== "AndOr") return node.type !== "ArithmeticCommand" || isClause(node, script) || script.around(node)[2]?.type === "While";
-  return !(parent.commands.at(-2) === node && parent.operators.at(-1) === "||" && /^(true|:)$/.test(nameOf(parent.commands.at(-1)) ?? ""));
+  if (parent?.type !== "AndOr")
+    return node.type !== "ArithmeticCommand" || isClause(node, script) || script.around(node)[2]?.type === "While";
+  return !(
+    parent.commands.at(-2) === node &&
+    parent.operators.at(-1) === "||" &&
+    /^(true|:)$/.test(nameOf(parent.commands.at(-1)) ?? "")
+  );
 }
 
 function writes(command: Command): boolean {
@@ -59,5 +64,10 @@ function writes(command: Command): boolean {
       !one.target?.value.startsWith("/dev/"),
   );
   if (name === "exec") return false;
-  return toFile || WRITERS.has(name) || (name === "sed" && args.some((arg) => arg.startsWith("-i"))) || (name === "git" && args.some((arg) => GIT_WRITES.has(arg)));
+  return (
+    toFile ||
+    WRITERS.has(name) ||
+    (name === "sed" && args.some((arg) => arg.startsWith("-i"))) ||
+    (name === "git" && args.some((arg) => GIT_WRITES.has(arg)))
+  );
 }

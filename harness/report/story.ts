@@ -92,7 +92,8 @@ function momentsOfAgents({ events = [], beganAt = 0, timeline }: SessionRecord):
       return [];
     }
     if (event.kind === "call") lastCalls.set(event.agent, key);
-    if (event.kind === "call") return [calls.set(key, { atMs, kind: "call", call: event, hooks: [] }).get(key) as Moment];
+    if (event.kind === "call")
+      return [calls.set(key, { atMs, kind: "call", call: event, hooks: [] }).get(key) as Moment];
     if (event.kind === "hook" && event.status === 0) {
       const owner = event.event.endsWith("ToolUse") ? calls.get(lastCalls.get(event.agent) ?? "") : undefined;
       owner?.hooks.push(event);

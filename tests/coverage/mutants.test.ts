@@ -9,7 +9,7 @@ import { confining } from "../support/needs.ts";
 import { row, suiteOf } from "../support/verify.ts";
 
 const MUTANTS = [
-  ['[ -f a ] || exit 1', ["{ ! [ -f a ]; } || exit 1", "[ -f a ] || :"]],
+  ["[ -f a ] || exit 1", ["{ ! [ -f a ]; } || exit 1", "[ -f a ] || :"]],
   ["if ! grep -q a b; then return 0; fi", ["if ! { ! grep -q a b; }; then return 0; fi"]],
   ["[[ $a ]] || true; (( n++ )); exit $n", []],
   ["while (( n < 2 )); do :; done", ["while { ! (( n < 2 )); }; do :; done"]],
@@ -46,7 +46,10 @@ t.test("survivors are advice", async (t) => {
   const files = { "bin/add": '#!/bin/bash\n[ "$1" != never ] || exit 1\n' };
   const product = suiteOf(t, { "notes.sh": CHECK }, { files, rows: [row("add", "unproven", "#1", "bin:add")] });
   product.commit();
-  t.match(await product.verify("sabotage", "--changed", "HEAD"), { status: 0, stdout: /^# no bash script of the product differs/ });
+  t.match(await product.verify("sabotage", "--changed", "HEAD"), {
+    status: 0,
+    stdout: /^# no bash script of the product differs/,
+  });
   t.match(await product.verify("sabotage", "--changed", "nothing"), { status: 2, stderr: 'has no commit "nothing"' });
 
   product.write({ "bin/add": ADD, "lib/broken.sh": "if then\n" });
@@ -59,7 +62,10 @@ t.test("survivors are advice", async (t) => {
   t.equal(product.read("bin/add"), ADD);
 
   const short = await product.verify("sabotage", "--changed", "HEAD", "--budget", "0.001");
-  t.match(short.stdout, /# the budget of 0.001 s left out 3 mutants: bin\/add:2, .*\nmutants: 0 caught, 0 survived, 3 not tried/);
+  t.match(
+    short.stdout,
+    /# the budget of 0.001 s left out 3 mutants: bin\/add:2, .*\nmutants: 0 caught, 0 survived, 3 not tried/,
+  );
 });
 
 t.test("a mutant cannot write outside its check", confining(), async (t) => {

@@ -1,9 +1,9 @@
 import { sabotage } from "../../challenge/sabotage.ts";
+import { mergeBase } from "../../git/history.ts";
 import { Refusal, unknownName } from "../../model/refusal.ts";
 import { splitNames } from "../../model/words.ts";
-import { readChallenge } from "../challenge.ts";
-import { mergeBase } from "../../git/history.ts";
 import { whyNoConfinement } from "../../sandbox/confine.ts";
+import { readChallenge } from "../challenge.ts";
 import { defineCommand, seconds, type Where } from "../command.ts";
 import { interruptStatus } from "../interrupt.ts";
 import { complain, printJson } from "../output.ts";
@@ -57,10 +57,14 @@ With --changed it does none of that. It puts a small fault into each changed bas
 });
 
 async function mutate(names: string[], ref: string, options: Options & Where): Promise<number> {
-  if (options.rows !== undefined) throw new Refusal("--rows chooses scripts to disable, and --changed disables none; name features");
+  if (options.rows !== undefined)
+    throw new Refusal("--rows chooses scripts to disable, and --changed disables none; name features");
   // A mutant is code that nobody has read, such as an `rm` without its guard.
   const unconfined = options.confine === undefined ? await whyNoConfinement() : undefined;
-  const challenge = await readChallenge(names, { ...options, confine: options.confine ?? (unconfined ? undefined : true) });
+  const challenge = await readChallenge(names, {
+    ...options,
+    confine: options.confine ?? (unconfined ? undefined : true),
+  });
   const commit = await mergeBase(challenge.suite.checkout, ref);
   if (unconfined) complain(`the mutants run unconfined: ${unconfined}`);
   const { mutateChange } = await import("../../challenge/mutants.ts");

@@ -33,7 +33,8 @@ function partsOf(moment: Moment, isOpen: boolean): [string, Content] {
       const isWhole = headOf(call.text) === call.text;
       const body = [
         !isWhole && block(call.text),
-        result && (block(result.text) || html`<p class="dim">It printed nothing.</p>`), hooks.length > 0 && hooksBody(hooks),
+        result && (block(result.text) || html`<p class="dim">It printed nothing.</p>`),
+        hooks.length > 0 && hooksBody(hooks),
       ];
       return [
         call.agent,

@@ -50,10 +50,13 @@ function chapterDetails(chapter: Chapter, number: number, folder: string, isOpen
 }
 
 function asides({ snapshots, hiddenChanges }: Chapter, folder: string): Html {
-  const links = snapshots.map(({ file = "", kind, text, atMs }) => html`${fileLink(folder, file, `${kind}: ${text}, ${clock(atMs)}`)} `);
+  const links = snapshots.map(
+    ({ file = "", kind, text, atMs }) => html`${fileLink(folder, file, `${kind}: ${text}, ${clock(atMs)}`)} `,
+  );
   const earlier = links.slice(0, -SNAPSHOTS_UNFOLDED);
   return html`<div class="asides files">${
-    hiddenChanges.length > 0 && folded(`${plural(hiddenChanges.length, "change")} to hidden files`, hiddenChanges.map(changeBody))
+    hiddenChanges.length > 0 &&
+    folded(`${plural(hiddenChanges.length, "change")} to hidden files`, hiddenChanges.map(changeBody))
   }${earlier.length > 0 && folded(`${earlier.length} earlier screens and listings`, earlier)}${links.slice(-SNAPSHOTS_UNFOLDED)}</div>`;
 }
 
@@ -73,7 +76,8 @@ ${!ok && block(reason)}<ul>${conditions}${
     never &&
     html`<li>${wasForbidden ? html`<span class="failed">happened, and never may</span>` : html`<span class="dim">was not seen to happen</span>`} <code>${never}</code></li>`
   }</ul>${answered && html`<p><span class="dim">Answers given</span> ${answered.join(" · ")}</p>`}${
-    changed.size > 0 && html`<p><span class="dim">Files that changed</span> <code>${someOf([...changed], 20)}</code></p>`
+    changed.size > 0 &&
+    html`<p><span class="dim">Files that changed</span> <code>${someOf([...changed], 20)}</code></p>`
   }${rows.length > 0 && html`<p class="files"><span class="dim">Bears on</span>${rows.map((id) => html` ${rowLink(id)}`)}</p>`}</div>`;
 }
 
