@@ -11,7 +11,7 @@ import type { Table } from "./table.ts";
 const KIND_NAMES = SOURCE_KINDS.map(({ name }) => name);
 
 export const NO_BEHAVIOR: string =
-  'the ledger has no behavior, so nothing can be proven; name the product\'s "commands" or "sources" in the config, and run `verify check --fix --ref REF`';
+  'the ledger has no behavior, so there is no feature to run and nothing to prove; name the product\'s "commands" or "sources" in the config, and run `verify check --fix --ref REF`';
 
 /** The ledger, held to the product. */
 export interface Ledger extends Pick<FoundHoles, "lenient" | "doubts"> {

@@ -55,7 +55,7 @@ t.test(
     product.write({ tool: "#!/bin/sh\necho crash; exit 3\n", "U.md": "No heading.\n" });
     const unread = await product.verify("check", "--fix", "--prune");
     t.match(unread, { status: 1, stdout: /not ok - the subcommands of tool are not known.*exit 3: crash/ });
-    t.match(unread.lines.at(-1), /^not ok/);
+    t.match(unread.lines.at(-1), /^# check: failed/);
     t.equal(product.read("behaviors.tsv"), ledger);
   },
 );

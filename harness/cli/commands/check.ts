@@ -66,7 +66,7 @@ whose source is gone, which it lists first. It keeps a row whose source could no
         ...added.map(({ id, source }) => `# added ${id} for ${source}; write its behavior in your own words`),
         ...findings.map(findingLine),
         `ok - inventory: ${total} behaviors, ${proven} proven, ${unproven} unproven, ${broken} broken, ${blocked} blocked here`,
-        ...(ok ? [] : [`not ok - check: ${plural(faults, "problem")}, listed above`]),
+        ...(ok ? [] : [`# check: failed, with ${plural(faults, "problem")}`]),
       ]);
     }
     return interruptStatus() ?? (ok ? 0 : 1);
