@@ -29,7 +29,8 @@ t.test(
     const product = suiteOf(
       t,
       {
-        a: '. "$VERIFY_LIB"\nrun tool list --help\nrun tool a list\nclaim "x [rows: tool-add tool-list]" test "$status" = 0',
+        "a.sh":
+          '. "$VERIFY_LIB"\nrun tool list --help\nrun tool a list\nclaim "x [rows: tool-add tool-list]" test "$status" = 0',
       },
       {
         rows: [row("old", "unproven", "#1", "sub:tool/old")],
