@@ -79,7 +79,7 @@ t.test("a suite's own files win, and get the preamble once", async (t) => {
 });
 
 t.test("what does not resolve is refused by its cause, and the doctor says so", async (t) => {
-  const product = suiteOf(t, {});
+  const product = suiteOf(t, { "a.sh": 'echo "ok - a"' });
   const refused = async (name, stderr) => {
     const result = await product.verify("prompt", name);
     t.same([result.status, result.stdout], [2, ""], name);

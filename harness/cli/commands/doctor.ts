@@ -10,7 +10,7 @@ import { printJson, printLines } from "../output.ts";
 import { declareConfining } from "../run-options.ts";
 
 export default defineCommand<{ json?: boolean; rehearse?: boolean }>({
-  about: `Looks at the suite, the checkout, the ledger and this machine, and changes nothing.
+  about: `Looks at the suite, the checkout, the ledger and this machine, and changes nothing. Only to ask a tool for its subcommands does it run the config's build.
 A "not ok" line stops \`verify run\`, unless it is about a prompt. A "warn" line does not, but a feature that skips proves nothing.
 For each session that you name, it sets up a throwaway home and looks at all that a real run needs. It starts no agent.`,
   exits: { 0: "the checkout is worth driving", 1: "it is not" },
