@@ -45,7 +45,9 @@ Then commit this folder and \`verify.config.json\`.
 
 const FIRST_DRIVE = `## Prove a row
 
-1. \`verify new add --rows add\` writes the feature \`add\` for the row \`add\`, with a check that fails until you fill it in.
+Say that \`behaviors.tsv\` has a row with the id \`add\`, for a script \`bin/add\`. Put an id and a command of your own in their place.
+
+1. \`verify new add --rows add\` writes the feature \`add\` for that row, with a check that fails until you fill it in.
    With \`--kind ts\` the check is TypeScript, and with \`--kind md\` it is the \`console\` blocks of the feature's page.
 2. Fill in \`features/add.md\` and \`verification/add.verify.sh\`. The check runs in a throwaway home, \`$VERIFY_HOME\`, and the
    product is in \`$VERIFY_ROOT\`. A claim ends with the ids of the rows it bears on.

@@ -3,6 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { slug } from "github-slugger";
 import { appendRow, editLedger } from "../ledger/edit.ts";
 import { withFreeIds } from "../ledger/holes.ts";
+import { ownerChecker } from "../ledger/refs.ts";
 import { Refusal, unknownName } from "../model/refusal.ts";
 import { NAME } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
@@ -10,6 +11,7 @@ import { TAKEN_NAMES } from "../suite/features.ts";
 import { sourceOf } from "../suite/sources/kind.ts";
 import type { BlankKind } from "./blanks.ts";
 import { blankFiles } from "./blanks.ts";
+import { FIRST_REF } from "./scaffold.ts";
 
 const LONGEST_NAME = 100;
 
@@ -39,8 +41,9 @@ export async function addFeature(
       }
       const own = sourceOf("feature", name, `The feature ${name} works as its file describes.`);
       const added = table.rows.some(({ source }) => source === own.source) ? [] : withFreeIds([own], table.rows);
-      // Until it is proven, the feature's own page owns the row.
-      const ref = `${relative(suite.dir, join(suite.featuresDir, name))}.md#${slug(name)}`;
+      // A suite without init's note has the feature's own page own the row, for as long as that keeps its title.
+      const ownPage = `${relative(suite.dir, join(suite.featuresDir, name))}.md#${slug(name)}`;
+      const ref = ownerChecker(suite)(FIRST_REF) === undefined ? FIRST_REF : ownPage;
       for (const row of added) appendRow(table, { ...row, status: "unproven", ref });
       return [
         ...[...files.keys()].map((file) => `wrote ${shown(file)}`),

@@ -19,7 +19,7 @@ import { planFeatures, writeFeature } from "./test-features.ts";
 
 export const USUAL_FOLDER = "verify";
 /** Owns the rows of a new suite. */
-const FIRST_REF = "docs/gaps.md#not-driven-yet";
+export const FIRST_REF = "docs/gaps.md#not-driven-yet";
 const FIX = `\`verify check --fix --ref '${FIRST_REF}'\``;
 
 const GAPS = `# Gaps

@@ -112,7 +112,7 @@ function strayTag(node: SyntaxNode, _: ShellScript, { proves, rowIds }: LintCont
       problem: "the rows stand outside the claim's text",
       cure: "put [rows: ...] inside its quotes, at the end",
     };
-  const { text, rows } = readTags(claim.text);
+  const { text, rows } = readTags(claim.text.trimEnd());
   const isWhole = nameOf(node) === "claim" ? isLiteral(claim.word) : nameOf(node) === "echo" && words.every(isLiteral);
   return isWhole && rows.length === 0 ? mistypedTag(text, proves, rowIds) : undefined;
 }

@@ -1,10 +1,13 @@
 import { describeHoles, type Ledger, NO_BEHAVIOR, readLedger } from "../ledger/ledger.ts";
 import { receiptsByRow } from "../ledger/lock.ts";
 import type { Finding } from "../model/finding.ts";
-import { Refusal } from "../model/refusal.ts";
+import { Refusal, unknownName } from "../model/refusal.ts";
 import { hasRecordedEvidence } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
 import { plural } from "../model/words.ts";
+
+/** Each suggestion searches the whole ledger. */
+const MOST_LISTERS_NAMED = 20;
 
 export function examineLedger(suite: Suite): { ledger?: Ledger; findings: Finding[] } {
   try {
@@ -43,6 +46,15 @@ export function ledgerFindings(suite: Suite, ledger: Ledger, holeLevel: Finding[
   return [
     ...at("not ok", [...ledger.malformed, ...ledger.faults, ...suite.faults]),
     ...at(holeLevel, [...holes, ...unreceipted]),
-    ...at("warn", ledger.warnings),
+    ...at("warn", [...ledger.warnings, ...unknownRowsListed(suite, ledger)]),
   ];
+}
+
+/** A trace's are refused with its other faults. Any other check fails only if a claim goes by its header. */
+function unknownRowsListed({ features }: Suite, { rows }: Ledger): string[] {
+  const ids = new Set(rows.map(({ id }) => id));
+  const listers = features.filter(({ kind, proves }) => kind !== "trace" && proves.some((id) => !ids.has(id)));
+  return listers.slice(0, MOST_LISTERS_NAMED).map(({ name, proves }) => {
+    return `the check of ${name} lists under "proves" an ${unknownName("row", proves.find((id) => !ids.has(id)) ?? "", ids)}`;
+  });
 }

@@ -1,6 +1,7 @@
 // Asks a product's tools for their help, once for each version of its code.
 
 import { join } from "node:path";
+import { crashIn, isCrashStatus } from "../assertions/crashes.ts";
 import { makeRedactor } from "../evidence/redact.ts";
 import { describeExit } from "../model/exit.ts";
 import type { Help, HelpAnswer } from "../model/help.ts";
@@ -20,6 +21,8 @@ import { readHelp } from "../suite/help/read-help.ts";
 import { HelpCache } from "./help-cache.ts";
 
 const WAYS_TO_ASK = ["--help", "-h", "help"];
+/** How a shell reports a fault in a script. */
+const OF_A_SHELL = /^\/.*: (?:line )?\d+: .*/m;
 
 /** The texts that list a tool's subcommands, or why there are none. */
 type Asked = { texts: string[] } | { why: string };
@@ -120,6 +123,14 @@ async function ask(prepared: PreparedCheckout, tool: string, signal?: AbortSigna
       return texts.length > 0 ? { texts } : { why: `\`${tool} ${way}\`: ${fault}` };
     }
     const text = redactor.text(output);
+    // A help that broke off would pass for a tool with fewer subcommands.
+    const broke =
+      crashIn(text) ??
+      (isCrashStatus(exit.status) ? describeExit(exit) : exit.status !== 0 && OF_A_SHELL.exec(text)?.[0]);
+    if (broke && readHelp(text, tool).subcommands.length > 0)
+      return texts.length > 0
+        ? { texts }
+        : { why: `\`${tool} ${way}\` crashed, so its list may be cut short: ${gist(broke)}` };
     first ??= `${describeExit(exit)}: ${gist(text)}`;
     if (readHelp(text, tool).subcommands.length > 0) texts.push(text);
     if (texts.length > 0 && !promisesMore(joinHelps(texts, tool))) break;

@@ -8,6 +8,7 @@ import { mentionsByRow } from "../ledger/mentions.ts";
 import { neededGrade } from "../ledger/verdict.ts";
 import { describeChanges, isOfMachine } from "../model/inputs.ts";
 import { Refusal, unknownName } from "../model/refusal.ts";
+import { type FeatureResult, troubleOf } from "../model/result.ts";
 import { STATUSES, splitSource } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
 import type { RowVerdict } from "../model/verdict.ts";
@@ -52,7 +53,10 @@ export async function describeStatus(suite: Suite, { names, only = [], fresh }: 
   const describe = (row: RowVerdict): StatusRow => {
     const [feature] = featuresOf(row);
     const outdated = row.cause === "not run" ? byName.get(row.ref)?.outdated : undefined;
-    return { ...row, next: advise(row), feature, outdated };
+    const known = feature === undefined ? undefined : standingResult(standing, feature);
+    const obstacle =
+      row.counts === "unproven" && row.cause === "ledger" && known && isCurrent(known) && obstacleIn(known.result, row);
+    return { ...row, next: obstacle ? `${obstacle}; then ${advise(row)}` : advise(row), feature, outdated };
   };
 
   const byId = new Map(verdict.rows.map((row) => [row.id, row]));
@@ -77,6 +81,15 @@ export async function describeStatus(suite: Suite, { names, only = [], fresh }: 
     features: names.length + only.length > 0 ? features.filter(({ name }) => concerned.has(name)) : features,
     leftOut: leftOutLines(standing),
   };
+}
+
+/** What kept a current result from earning a row. To run it again would change nothing. */
+function obstacleIn(result: FeatureResult, { id }: RowVerdict): string | undefined {
+  const { name, outcome, skip, claims } = result;
+  if (skip) return skip.cause === "session" ? undefined : `keep ${name} from skipping (${skip.reason})`;
+  if (outcome === "failed") return `mend ${name} (${troubleOf(result)?.split("\n")[0]})`;
+  const isIdle = claims.some(({ unearned }) => unearned?.includes(id));
+  return isIdle ? `have ${name} start the checkout's own script or subcommand, which it was seen not to` : undefined;
 }
 
 function describeFeature(name: string, known: Known | undefined): StatusFeature {

@@ -6,8 +6,10 @@ import type { Ledger } from "../ledger/ledger.ts";
 import type { Receipt } from "../ledger/lock.ts";
 import { type Mention, mentionsByRow } from "../ledger/mentions.ts";
 import { breaks, isFlaky, provers } from "../ledger/verdict.ts";
+import type { FeatureResult } from "../model/result.ts";
 import type { Row } from "../model/row.ts";
 import type { Suite } from "../model/suite.ts";
+import { someOf } from "../model/words.ts";
 import { type Candidate, hasSeenRow, whyNotTaken } from "./candidates.ts";
 import { receiptFor } from "./record-session.ts";
 
@@ -29,6 +31,7 @@ export interface Taken {
 
 export type Choice = Taken | { candidate: Candidate; whyLeft: string };
 
+const MOST_WARNINGS_REPEATED = 2;
 const EARNED_NOTHING = "it earned no row: each one that it names needs a session, or has a script that did not run";
 
 /** A choice for each candidate. Sessions come first, so a row that both kinds prove gets the proof that lasts. */
@@ -92,7 +95,18 @@ function chooseRows(
     if (!isPlain) warnings.push(`not recorded from ${result.name}: ${why}`);
   }
   if (rows.length === 0) return { candidate, whyLeft: refusals.join("; ") || EARNED_NOTHING };
-  return { candidate, rows, receipt, warnings };
+  return { candidate, rows, receipt, warnings: [...warnings, ...(receipt ? [] : doubtsOf(result, rows))] };
+}
+
+/** Whoever records may not have read the run, and this is when the ledger takes its word. */
+function doubtsOf({ name, claims, warnings }: FeatureResult, rows: readonly Row[]): string[] {
+  const fresh = rows.filter(({ status }) => status !== "proven").map(({ id }) => id);
+  const unseen = new Set(claims.flatMap(({ unobserved = [] }) => unobserved.map(({ row }) => row)));
+  const onWord = fresh.filter((id) => unseen.has(id));
+  return [
+    ...(onWord.length > 0 ? [`taken on the word of ${name}, since no start was observed: ${someOf(onWord, 20)}`] : []),
+    ...(fresh.length > 0 ? warnings.slice(0, MOST_WARNINGS_REPEATED).map((text) => `${name}: ${text}`) : []),
+  ];
 }
 
 function whyRowLeft(row: Row, candidate: Candidate, mentions: readonly Mention[]): string | undefined {

@@ -49,6 +49,7 @@ export function update(request: UpdateRequest): Promise<number> {
         onFinish(result) {
           if (isFailure(result)) featureLines(result).forEach(say);
           else if (result.skip) announce(`# ${result.name} was skipped: ${result.skip.reason}`);
+          else for (const warning of result.warnings) announce(`warn - ${warning}`);
         },
       });
 

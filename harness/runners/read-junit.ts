@@ -13,6 +13,9 @@ const RETRIES = ["flakyFailure", "flakyError", "rerunFailure", "rerunError"];
 /** GoogleTest and CTest say it in `status` or `result`. */
 const NOT_RUN = ["notrun", "disabled", "skipped", "skip", "suppressed", "ignored", "todo", "pending"];
 const FAILED = ["fail", "failed", "failure", "error"];
+const HOLDS_NO_TEST = { state: "skipped", detail: "it holds no test" } as const;
+/** node:test writes a file in which no test ran as a case that passed, under the file's name. */
+const SCRIPT_NAME = /^(\/.*|\S+)\.[cm]?[jt]s$/;
 const RETRIED = "it failed, and passed only when it was tried again";
 /** Runners copy their tests' output into the file with the colour codes that XML forbids. */
 const CONTROLS = /[^\P{Cc}\t\n\r]/gu;
@@ -23,7 +26,9 @@ export async function readJunit(files: readonly string[]): Promise<TestReport> {
   const add = (key: string, test: ReportedTest): void => void tests.set(key, withEarlier(test, tests.get(key)));
   for (const file of files) {
     try {
-      const parser = caseParser(add);
+      const parser = caseParser(add, () => {
+        for (const test of tests.values()) if (test.state === "passed") Object.assign(test, HOLDS_NO_TEST);
+      });
       for await (const chunk of createReadStream(file, "utf8")) {
         parser.write(chunk.replace(CONTROLS, ""));
         if (tests.size > LIMITS.claimsPerCheck) return { tests: [...tests.values()] };
@@ -46,7 +51,10 @@ function withEarlier(test: ReportedTest, earlier: ReportedTest | undefined): Rep
   return hasPassed ? { ...failed, detail: `${RETRIED}\n${failed.detail ?? ""}`.trim() } : failed;
 }
 
-function caseParser(onCase: (key: string, test: ReportedTest) => void): Pick<SaxesParser, "write" | "close"> {
+function caseParser(
+  onCase: (key: string, test: ReportedTest) => void,
+  onNoPass: () => void,
+): Pick<SaxesParser, "write" | "close"> {
   // XML 1.1 allows those codes as character references.
   const parser = new SaxesParser({ xmlns: false, defaultXMLVersion: "1.1", forceXMLVersion: true } as const);
   const open: SaxesTagPlain[] = [];
@@ -56,6 +64,8 @@ function caseParser(onCase: (key: string, test: ReportedTest) => void): Pick<Sax
     if (isTrouble && said.length < LIMITS.excerptCharacters && !said.includes(text.trim()))
       said += `${excerpt(text.trim(), LIMITS.excerptCharacters)}\n`;
   };
+  // node:test writes an empty group as a case that passed. Only its closing comments tell that no test did.
+  parser.on("comment", (text) => text.trim() === "pass 0" && onNoPass());
   parser.on("text", addText);
   parser.on("cdata", addText);
   parser.on("opentag", (tag) => {
@@ -75,6 +85,7 @@ function caseParser(onCase: (key: string, test: ReportedTest) => void): Pick<Sax
     const test = isOfSuite
       ? { name: `the suite ${suites[0]}`.trim(), state: "failed" as const, detail: said.trim() }
       : { name: titleOf(classname, name), ...outcomeOf(attributes, children, said.trim()) };
+    if (test.state === "passed" && classname === "test" && SCRIPT_NAME.test(name)) Object.assign(test, HOLDS_NO_TEST);
     const parents = [classname, ...suites].filter((text) => text.includes("["));
     // Through JSON, since a slice would keep the whole chunk that it was cut from alive.
     onCase(JSON.stringify([suites, file, classname, test.name]), JSON.parse(JSON.stringify({ ...test, parents })));

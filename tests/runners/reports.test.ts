@@ -110,6 +110,16 @@ const JUNIT = [
     `<testsuite name="[rows: y]"><testcase name="t[rows: x]"/><testcase name="u"/></testsuite>`,
     ["ok t @x", "ok u @y"],
   ],
+  [
+    "node:test's empty group",
+    '<testsuites><testcase name="g" classname="test"/><!-- pass 0 --></testsuites>',
+    ["1 skipped test: g (it holds no test)"],
+  ],
+  [
+    "node:test's empty file",
+    suite('<testcase name="/a b/c.test.js" classname="test"/>'),
+    ["1 skipped test: /a b/c.test.js (it holds no test)"],
+  ],
   ["an empty suite", suite(""), ["! it reported no test"]],
   ["cut off", `<testsuite>${one("")}`, UNREADABLE],
   ["an empty file", "", UNREADABLE],

@@ -13,7 +13,7 @@ import type { Job } from "../job.ts";
 import { type Block, readBlocks, type Step } from "./blocks.ts";
 import { faultOf } from "./header.ts";
 import { type Judged, judgeStep } from "./judge.ts";
-import { hasText, isAnyLines } from "./match.ts";
+import { hasText } from "./match.ts";
 import { rewriteBlock } from "./rewrite.ts";
 import { commandsFolder, type Outcome, runCommands } from "./shell.ts";
 
@@ -90,13 +90,18 @@ class BlockClaims {
     const isLast = this.#heard === this.#steps.length;
     const around = { masks: masksOf(sandbox.paths), commands: commandsFolder(this.job), redact: redactor.text, isLast };
     const judged = judgeStep(step, outcome, around);
-    if (step.output.some(isAnyLines) && !hasText(step.output))
+    if (step.output.length > 0 && !hasText(step.output))
       emit({ type: "warning", text: `${place}: the expected output is only "...", so this asserts only the status` });
 
     const obstacle = judged.kind === "differs" && this.#mayRewrite ? this.#obstacle(judged) : undefined;
     if (judged.kind === "unsound") this.#mayRewrite = false;
-    if (judged.kind === "differs" && this.#mayRewrite && !obstacle) this.#outputs.set(step, judged);
-    else if (judged.kind !== "held") {
+    if (judged.kind === "differs" && this.#mayRewrite && !obstacle) {
+      this.#outputs.set(step, judged);
+      if (judged.output.some((line) => typeof line === "string" && line.includes("...")))
+        emit({ type: "warning", text: `${place}: its output has three dots, which from now on stand for any text` });
+      if (exit.kind === "exited" && exit.status !== step.status)
+        emit({ type: "warning", text: `${place}: its status was ${step.status}, and is now ${exit.status}` });
+    } else if (judged.kind !== "held") {
       const lines = [`${place}: $ ${excerpt(step.command, 300)}`, judged.detail, ...(obstacle ? [obstacle] : [])];
       this.#misses.push({ step, missing, detail: lines.join("\n") });
     }
@@ -127,7 +132,13 @@ class BlockClaims {
       const lost = { file: page.shown, line: step.at + 1, problem: `there is no command ${missing}`, cure };
       emit({ type: "lost", lost, spoils: id });
     }
-    if (this.#outputs.size > 0 || claim.ok) rewrite?.(rewriteBlock(block, this.#outputs));
+    if (rewrite && text.startsWith("TODO:")) {
+      // `--update` would make the blank that `verify new` wrote pass.
+      emit({
+        type: "fault",
+        reason: `${placeOf({ file: page.shown, line })}: its heading is still a TODO; say there what holds`,
+      });
+    } else if (this.#outputs.size > 0 || claim.ok) rewrite?.(rewriteBlock(block, this.#outputs));
     [this.#misses, this.#outputs] = [[], new Map()];
   }
 }
