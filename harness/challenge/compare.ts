@@ -1,166 +1,116 @@
+import { relative } from "node:path";
 import { endRun } from "../history/summary.ts";
-import { knownDefects } from "../ledger/gates.ts";
-import type { ComparedFeature, Comparison, Side } from "../model/comparison.ts";
-import type { FeatureResult } from "../model/result.ts";
-import type { Row } from "../model/row.ts";
+import type { Comparison, Side, SideName, StaleReceipt } from "../model/comparison.ts";
 import type { Feature, Suite } from "../model/suite.ts";
-import { oneLine, someOf } from "../model/words.ts";
-import { score } from "../proof/score.ts";
+import { someOf } from "../model/words.ts";
+import { renderComment } from "../report/comment.ts";
+import { comparisonLines } from "../report/comparison.ts";
 import { renderComparison } from "../report/html/comparison.ts";
-import { verdictLines } from "../report/plain.ts";
 import { describeCode } from "../run/code-record.ts";
 import { withTempRoot } from "../sandbox/temp-root.ts";
 import { ignoredBy } from "../suite/code.ts";
-import { findScripts } from "../suite/entry-points.ts";
+import { differenceNotes, noDifference, reuseNotes } from "./compare-notes.ts";
 import { type Challenge, type Copies, prepareCopies } from "./copies.ts";
-import { type Circumstances, GREEN_ON_BOTH, isFlip, judgeAgain, judgeFeature } from "./judge.ts";
-import { ignoredEntryPoints, type ProductChange, readProductChange, wayToOwnTree } from "./product-change.ts";
-import { type DrivenSide, differsFor, driveRound, type Round } from "./round.ts";
+import { COMPARISON_FILE, type Source, storedSources } from "./earlier.ts";
+import { judgeRound } from "./judge-round.ts";
+import { ignoredEntryPoints, type ProductChange, readProductChange } from "./product-change.ts";
+import { type Range, spellRange } from "./range.ts";
+import { driveRound, type Round } from "./round.ts";
 
-export interface Base {
-  /** As the user named it. */
-  label: string;
-  commit: string;
+export interface CompareRequest {
+  range: Range;
+  /** Runs only what the difference can affect, and takes current results over. */
+  onlyChanged: boolean;
+  baseline: readonly Source[];
+  coverage: boolean;
+  /** Reports and archives in the checkout, which are no part of the change. */
+  outputs: readonly string[];
 }
 
 /** Runs today's checks on private copies of the base and of the change. */
 export function compare(
   challenge: Challenge,
-  from: Base,
-): Promise<{ comparison: Comparison; lines: string[]; dir: string }> {
+  request: CompareRequest,
+): Promise<{ comparison: Comparison; dir: string }> {
   return withTempRoot(async (temp) => {
+    const { suite, tree, signal } = challenge;
+    const { range, outputs } = request;
     const copies = await prepareCopies(challenge, temp);
-    const { evidence, ignored } = copies;
-    const product = await readProductChange(challenge, ignored.top, from.commit);
+    const { evidence } = copies;
+    const product = await readProductChange(challenge, copies, range, outputs);
     const { fixtures, changed } = product;
-    const plan = { features: challenge.features, commit: from.commit, fixtures, isSecond: false };
-    const round = await driveRound(challenge, copies, plan);
+    const wantsLess = request.onlyChanged || (product.isEmpty && range.change.commit !== undefined);
+    const whyAll = wantsLess ? whyAllRun(suite, copies, product) : undefined;
+    const sources = wantsLess && !whyAll ? [...storedSources(suite), ...request.baseline] : undefined;
+
+    const plan = { features: challenge.features, range, fixtures, outputs, isSecond: false };
+    const round = await driveRound(challenge, copies, { ...plan, sources });
     const again = (features: Feature[]): Promise<Round> =>
       driveRound(challenge, copies, { ...plan, features, isSecond: true });
-    const features = await judgeAll(challenge, copies, product, round, again);
+    const features = await judgeRound(challenge, copies, product, round, again);
+    const coverage =
+      request.coverage && !signal.aborted
+        ? await (await import("./measure-change.ts")).measureChange(challenge, copies, range, changed, round.change)
+        : undefined;
 
-    const side = async ({ suite, results }: DrivenSide, label: string, commit?: string): Promise<Side> => {
-      // With its inputs a result could be taken for one to reuse.
-      const kept = [...results.values()].map((result) => ({ ...result, inputs: undefined }));
-      return { label, commit, counts: (await score(suite, challenge.ledger, kept)).counts, features: kept };
-    };
-    const base = await side(round.base, from.label, from.commit);
-    const change = await side(round.change, "the working tree", challenge.tree.commit);
+    const side = (name: SideName): Side => ({
+      label: range[name].label,
+      commit: range[name].commit ?? tree.commit,
+      counts: round[name].verdict.counts,
+      features: [...round[name].results.values()].map((result) => ({ ...result, inputs: undefined })),
+    });
+    const [base, change] = [side("base"), side("change")];
     const ran = new Set([...base.features, ...change.features].flatMap((feature) => feature.ran ?? []));
-    const isIgnored = ignoredBy(challenge.suite);
-    const changedAndNotRun = changed.filter((path) => !path.startsWith("../") && !ran.has(path) && !isIgnored(path));
-    const comparison: Comparison = { base, change, features, changedAndNotRun };
+    const isIgnored = ignoredBy(suite);
+    const notes = [
+      ...differenceNotes(challenge, range, product, round),
+      ...copies.ignored.notes().map((line) => line.replace(/^# /, "")),
+      ...(whyAll ? [`--changed: every feature runs on both sides, since ${whyAll}`] : []),
+      ...(sources ? reuseNotes(challenge.features, round, changed) : []),
+    ];
+    const comparison: Comparison = {
+      base,
+      change,
+      features,
+      changedAndNotRun: changed.filter((path) => !path.startsWith("../") && !ran.has(path) && !isIgnored(path)),
+      changed,
+      range: spellRange(range),
+      noDifference: noDifference(range, product),
+      notes: notes.map(evidence.redactor.text),
+      staleReceipts: staleReceipts(suite, product, round),
+      coverage,
+    };
 
-    const given =
-      fixtures.length > 0 ? [`# new, named only by checks, and given to both sides: ${someOf(fixtures, 20)}`] : [];
-    const lines = comparisonLines(comparison, [...ignored.notes(), ...given], evidence.dir);
-    evidence.write("code.txt", await describeCode(challenge.tree));
-    evidence.writeRedacted("run.log", `${lines.join("\n")}\n`);
-    evidence.writeRedacted("comparison.json", `${JSON.stringify({ format: 1, ...comparison }, null, 1)}\n`);
+    const ofCommits = range.change.commit && `base ${base.commit}\nchange ${change.commit}\n`;
+    evidence.write("code.txt", ofCommits ?? (await describeCode(tree)));
+    evidence.writeRedacted("run.log", `${comparisonLines(comparison, evidence.dir).join("\n")}\n`);
+    evidence.writeRedacted(COMPARISON_FILE, `${JSON.stringify({ format: 1, ...comparison }, null, 1)}\n`);
     evidence.writeRedacted("report.html", renderComparison(comparison));
-    endRun(evidence, challenge.suite, []);
-    return { comparison, lines, dir: evidence.dir };
+    evidence.writeRedacted("comment.md", renderComment(comparison, evidence.dir));
+    endRun(evidence, suite, []);
+    return { comparison, dir: evidence.dir };
   });
 }
 
-async function judgeAll(
-  { suite, features, ledger: { rows }, signal }: Challenge,
-  { ignored }: Copies,
-  product: ProductChange,
-  round: Round,
-  driveAgain: (features: Feature[]) => Promise<Round>,
-): Promise<ComparedFeature[]> {
-  const [then, now] = [scriptsByRow(round.base.suite, rows), scriptsByRow(round.change.suite, rows)];
-  const [added, removed] = [onlyIn(now, then), onlyIn(then, now)];
-  const differs = differsFor(round, product.changed);
-  const known = (change: FeatureResult): Circumstances => ({
-    added,
-    removed,
-    newFiles: product.added,
-    isSameCode: !differs(change.name),
-    isKnownRed: knownDefects([change], rows).length > 0,
-  });
-  const unbuilt = [...ignoredEntryPoints(suite, ignored)];
-
-  const judge = (feature: Feature): ComparedFeature => {
-    const { name } = feature;
-    const pair = resultsOf(round, name);
-    if (typeof pair === "string") return notCompared(name, pair);
-    const usage = round.change.usages.get(name);
-    const [, file] = unbuilt.find(([script]) => usage && usage.stateOf(script)?.state !== "did not run") ?? [];
-    if (file)
-      return notCompared(
-        name,
-        `git ignores ${file}, so the base has none of its own; give the config a \`build\` that makes it`,
-      );
-    const way = wayToOwnTree(suite, ignored.top, feature);
-    if (way)
-      return notCompared(
-        name,
-        `its check finds your own tree by ${way}; go by VERIFY_ROOT, or keep the suite in the repository`,
-      );
-    const judged = judgeFeature(...pair, known(pair[1]));
-    if (judged.word !== "already broken" || ignored.leftOut.length === 0) return judged;
-    return { ...judged, word: "not compared", reason: `${judged.reason}, and neither has ${someOf(ignored.leftOut)}` };
-  };
-  const first = features.map(judge);
-
-  // A real session is too dear to hold four times.
-  const flips = first.filter((judged) => isFlip(judged) && round.change.results.get(judged.name)?.grade !== "session");
-  const due = features.filter(({ name }) => flips.some((flip) => flip.name === name));
-  const second = due.length > 0 && !signal.aborted ? await driveAgain(due) : undefined;
-  return first.map((judged) => {
-    if (signal.aborted) return notCompared(judged.name, "interrupted");
-    if (!second || !flips.includes(judged)) return judged;
-    const pair = resultsOf(second, judged.name);
-    if (typeof pair === "string") return notCompared(judged.name, pair);
-    return judgeAgain(judged, round.base.results.get(judged.name)?.outcome === "skipped", pair, known(pair[1]));
-  });
+/** Why a result's inputs cannot tell whether this change affects it. */
+function whyAllRun(suite: Suite, { ignored }: Copies, { changed }: ProductChange): string | undefined {
+  const beside = changed.filter((path) => path.startsWith("../"));
+  if (beside.length > 0) return `files beside the checkout differ, whose use may not be seen: ${someOf(beside, 3)}`;
+  const unbuilt = [...ignoredEntryPoints(suite, ignored).values()];
+  return unbuilt.length > 0 ? `git ignores ${someOf(unbuilt, 3)}` : undefined;
 }
 
-/** On the base and on the change, or why there are none. */
-function resultsOf({ base, change }: Round, name: string): [FeatureResult, FeatureResult] | string {
-  const [before, after] = [base.results.get(name), change.results.get(name)];
-  return before && after ? [before, after] : (change.failure ?? base.failure ?? "interrupted");
-}
-
-function notCompared(name: string, reason: string): ComparedFeature {
-  return { name, word: "not compared", reason, claims: [] };
-}
-
-function onlyIn(one: Map<string, string>, other: Map<string, string>): Map<string, string> {
-  return new Map([...one].filter(([id]) => !other.has(id)));
-}
-
-function scriptsByRow(suite: Suite, rows: readonly Row[]): Map<string, string> {
-  const paths = new Map([...findScripts(suite)].map(([name, path]) => [`bin:${name}`, path]));
-  return new Map(rows.flatMap(({ id, source }) => (paths.has(source) ? [[id, paths.get(source) as string]] : [])));
-}
-
-function comparisonLines(
-  { base, change, features, changedAndNotRun }: Comparison,
-  notes: readonly string[],
-  dir: string,
-): string[] {
-  const colour = { held: "green", failed: "red", absent: "not made" };
-  const step = (word: "proven" | "exercised" | "broken"): string =>
-    `${word} ${base.counts[word]} -> ${change.counts[word]}`;
-  return [
-    `# base ${base.label} (${base.commit?.slice(0, 7)}), against ${change.label}`,
-    ...notes,
-    ...features.flatMap(({ name, word, reason, claims }) => [
-      `${name}: ${word}`,
-      ...(word === "proves nothing" && reason === GREEN_ON_BOTH ? [] : [`#   ${reason}`]),
-      ...claims
-        .filter((claim) => claim.base !== claim.change)
-        .map((claim) => `#   ${colour[claim.base]} -> ${colour[claim.change]}: ${claim.text}`),
-    ]),
-    ...(changedAndNotRun.length > 0
-      ? [`# changed, and seen to run in no feature: ${someOf(changedAndNotRun, 50)}`]
-      : []),
-    `# base: ${verdictLines(base.counts)[0]}`,
-    `# change: ${verdictLines(change.counts)[0]}`,
-    `# ${step("proven")}; ${step("exercised")}; ${step("broken")}`,
-    `# evidence: ${dir}`,
-  ].map(oneLine);
+/** Those that are stale on the change, and were not before it. */
+function staleReceipts(suite: Suite, { changed, ofSuite }: ProductChange, { base, change }: Round): StaleReceipt[] {
+  // The base has today's suite and lock, so it looks stale by the change's own edits to a check, and by what led to a new recording.
+  const isRecordedAnew = ofSuite.includes(relative(suite.configDir, suite.lockFile));
+  const ofChange = new Set([...ofSuite, ...(isRecordedAnew ? changed : [])]);
+  const before = new Map(base.verdict.rows.map(({ id, stale = [] }) => [id, stale]));
+  const found = new Map<string, StaleReceipt>();
+  for (const { id, ref, stale = [] } of change.verdict.rows) {
+    if (stale.length === 0 || before.get(id)?.some((cause) => !ofChange.has(cause))) continue;
+    const { rows = [], by = [] } = found.get(ref) ?? {};
+    found.set(ref, { feature: ref, rows: [...rows, id], by: [...new Set([...by, ...stale])] });
+  }
+  return [...found.values()];
 }

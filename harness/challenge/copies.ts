@@ -17,7 +17,7 @@ import { readCheckout } from "../suite/code.ts";
 import { Observer } from "../usage/observer.ts";
 import { surveyOf } from "../usage/survey.ts";
 import { IgnoredFiles } from "./ignored.ts";
-import { standSuite } from "./stand-suite.ts";
+import { type Fixtures, standSuite } from "./stand-suite.ts";
 
 export interface Challenge {
   suite: Suite;
@@ -44,7 +44,7 @@ export interface Copy {
 export interface Copies extends Pick<Schedule, "evidence"> {
   ignored: IgnoredFiles;
   /** Of the working tree, or of a commit. It is not built, and has no ignored files. */
-  copy(commit?: string, fixtures?: readonly string[]): Promise<Copy>;
+  copy(commit?: string, fixtures?: Fixtures): Promise<Copy>;
   build(copy: Copy): Promise<Built>;
   /** Runs features on a copy, and keeps their evidence under `folder`. */
   drive(suite: Suite, features: readonly Feature[], folder: string, more?: Partial<Schedule>): Promise<FeatureResult[]>;
@@ -61,7 +61,7 @@ export async function prepareCopies(challenge: Challenge, temp: TempRoot): Promi
   return {
     evidence,
     ignored,
-    async copy(commit, fixtures = []) {
+    async copy(commit, fixtures) {
       const top = join(freshFolder(temp.dir, "copy"), basename(suite.checkout));
       await makePrivateCopy(suite.checkout, top, { commit });
       return { suite: await standSuite(suite, ignored, top, fixtures), top };

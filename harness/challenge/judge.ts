@@ -1,4 +1,5 @@
 import type { ClaimState, ComparedFeature, ComparisonWord, PairedClaim, SideName } from "../model/comparison.ts";
+import { GREEN_ON_BOTH } from "../model/comparison.ts";
 import type { Claim, FeatureResult } from "../model/result.ts";
 import { plural, someOf } from "../model/words.ts";
 import { REFUSED_WRITE } from "../sandbox/confine.ts";
@@ -18,7 +19,6 @@ export interface Circumstances {
 
 type Finding = [ComparisonWord, string];
 
-export const GREEN_ON_BOTH = "green on both sides";
 const GONE = "its script is gone";
 
 /** Says what one feature shows about a change. It reads nothing but its input. */
@@ -166,12 +166,14 @@ function pairClaims(base: readonly Claim[], change: readonly Claim[]): PairedCla
       unpaired.delete(partner);
     }
   }
+  const positions = new Map([base, change].flatMap((claims) => claims.map((claim, at) => [claim, at] as const)));
   const state = (claim: Claim | undefined): ClaimState => (claim ? (claim.ok ? "held" : "failed") : "absent");
   const pair = (shown: Claim, before?: Claim, after?: Claim): PairedClaim => ({
     text: shown.text,
     rows: shown.rows,
     base: state(before),
     change: state(after),
+    index: { base: before && positions.get(before), change: after && positions.get(after) },
   });
   return [
     ...change.map((claim) => pair(claim, partners.get(claim), claim)),

@@ -10,29 +10,44 @@ import { isAmong, suiteFiles } from "../suite/code.ts";
 
 import { findScripts } from "../suite/entry-points.ts";
 import { contentOf, isProgram } from "../usage/scripts.ts";
-import type { Challenge } from "./copies.ts";
+import type { Challenge, Copies } from "./copies.ts";
 import type { IgnoredFiles } from "./ignored.ts";
-import { standsInCopy, suitePlaces } from "./stand-suite.ts";
+import type { Range } from "./range.ts";
+import { type Fixtures, standsInCopy, suitePlaces } from "./stand-suite.ts";
 
 export interface ProductChange {
   /** From the checkout, so a file of the same repository outside it starts with `..`. */
   changed: string[];
   /** Those that the base lacks. */
   added: string[];
-  /** New data files that only the checks name, from the repository's top. They are today's suite too. */
-  fixtures: string[];
+  /** New data files that only the checks name. They are today's suite too. */
+  fixtures: Fixtures;
+  /** The suite's own files that differ between the sides, from the config's folder. No copy has them as they were. */
+  ofSuite: string[];
+  /** Not one file differs. */
+  isEmpty: boolean;
+  /** The change is a commit, and has a suite that is not today's. */
+  hasOtherSuite: boolean;
 }
 
 export async function readProductChange(
   { suite, tree, ledger }: Challenge,
-  top: string,
-  commit: string,
+  copies: Copies,
+  { base, change }: Range,
+  outputs: readonly string[],
 ): Promise<ProductChange> {
-  const now = top === tree.root ? tree.files : (await readTree(top)).files;
-  const then = await filesAt(top, commit);
+  const { top } = copies.ignored;
+  const today = (await readTree(top)).files;
+  const records = [suite.ledgerFile, suite.lockFile].map((file) => relative(top, file));
+  // The doctor's list leaves out our own evidence, and also the ledger and the lock.
+  const working =
+    top === tree.root ? new Map([...tree.files, ...[...today].filter(([path]) => records.includes(path))]) : today;
+  const now = change.commit ? await filesAt(top, change.commit) : working;
+  const then = await filesAt(top, base.commit);
   const places = suitePlaces(suite, top);
   const fromCheckout = (path: string): string => relative(suite.checkout, join(top, path));
-  const differing = differences(then, now).filter((path) => !isAmong(places, path));
+  const all = differences(then, now).filter((path) => !isAmong(outputs, fromCheckout(path)));
+  const differing = all.filter((path) => !isAmong(places, path));
 
   const promised = new Set(ledger.rows.map(({ source }) => splitSource(source).target.replace(/#.*/, "")));
   const isNewData = (path: string): boolean =>
@@ -43,18 +58,27 @@ export async function readProductChange(
     ofChecks.filter((file) => isWithin(suite.checksDir, file) || isWithin(suite.tracesDir, file)),
     [...data],
   );
+  const from = change.commit && named.size > 0 ? (await copies.copy(change.commit)).top : top;
   // A page that speaks of a file does not use it.
   const product = [...now.keys()].filter((path) => !isAmong(places, path) && !named.has(path) && !path.endsWith(".md"));
   const used = namedIn(
     // The config's `build` may make something of it.
-    [...product.map((path) => join(top, path)), ...(suite.config.build ? [join(suite.configDir, CONFIG_FILE)] : [])],
+    [...product.map((path) => join(from, path)), ...(suite.config.build ? [join(suite.configDir, CONFIG_FILE)] : [])],
     [...named],
   );
   const fixtures = new Set([...named].filter((path) => !used.has(path)));
 
   const changed = differing.filter((path) => !fixtures.has(path));
   const added = changed.filter((path) => !then.has(path));
-  return { changed: changed.map(fromCheckout), added: added.map(fromCheckout), fixtures: [...fixtures] };
+  const ofSuite = all.filter((path) => isAmong(places, path));
+  return {
+    changed: changed.map(fromCheckout),
+    added: added.map(fromCheckout),
+    fixtures: { from, paths: [...fixtures] },
+    ofSuite: ofSuite.map((path) => relative(suite.configDir, join(top, path))),
+    isEmpty: differing.length + ofSuite.length === 0,
+    hasOtherSuite: differences(now, today).some((path) => isAmong(places, path) && now.has(path)),
+  };
 }
 
 /** Of `paths`, those whose name or whose folder's name one of the files holds as a word. */

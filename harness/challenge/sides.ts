@@ -1,6 +1,8 @@
 // Builds the two sides of a comparison. Each gets what git ignores, and neither gets the other's build.
 import { walk } from "./carry.ts";
 import type { Copies, Copy } from "./copies.ts";
+import type { Range } from "./range.ts";
+import type { Fixtures } from "./stand-suite.ts";
 
 export interface BuiltSide extends Copy {
   log: string;
@@ -16,15 +18,14 @@ interface Watched extends BuiltSide {
 type Pair<T> = Record<"change" | "base", T>;
 
 /** Output is told from a dependency by watching what the builds write. */
-export async function buildSides(
-  copies: Copies,
-  commit: string,
-  fixtures: readonly string[],
-): Promise<Pair<BuiltSide>> {
+export async function buildSides(copies: Copies, range: Range, fixtures: Fixtures): Promise<Pair<BuiltSide>> {
   const { ignored } = copies;
   const buildBoth = async (lends: boolean): Promise<Pair<Watched> & { foundOutput: boolean }> => {
     // The change is copied first, before the user can edit it further.
-    const bare = { change: await copies.copy(), base: await copies.copy(commit, fixtures) };
+    const bare = {
+      change: await copies.copy(range.change.commit),
+      base: await copies.copy(range.base.commit, fixtures),
+    };
     for (const { top } of lends ? Object.values(bare) : []) ignored.lendTo(top);
     const [change, base] = [await watchBuild(copies, bare.change), await watchBuild(copies, bare.base)];
     return { change, base, foundOutput: ignored.noteOutput([...change.written, ...base.written]) };

@@ -9,6 +9,12 @@ import { realPathOf } from "../usage/starts.ts";
 import { carry, walk } from "./carry.ts";
 import type { IgnoredFiles } from "./ignored.ts";
 
+/** Data files that count as part of the suite, by their paths below `from`. */
+export interface Fixtures {
+  from: string;
+  paths: readonly string[];
+}
+
 /** Whether the suite is part of what a private copy of `top` copies. */
 export function standsInCopy({ dir }: Suite, top: string): boolean {
   return isWithin(top, dir) && !isInstalled(relative(top, dir));
@@ -41,17 +47,19 @@ export async function standSuite(
   suite: Suite,
   { top, names }: IgnoredFiles,
   copy: string,
-  fixtures: readonly string[],
+  fixtures: Fixtures = { from: top, paths: [] },
 ): Promise<Suite> {
   const moved = (path: string): string => (isWithin(top, path) ? join(copy, relative(top, path)) : path);
-  const places = [...suitePlaces(suite, top), ...fixtures];
+  const places = [{ from: top, paths: suitePlaces(suite, top) }, fixtures].flatMap(({ from, paths }) =>
+    paths.map((place) => ({ from, place })),
+  );
   const ignored = new Set(names);
-  for (const place of places) {
+  for (const { from, place } of places) {
     // Only in a real folder of the copy: at another commit it may be a link that leads out.
     const folder = join(copy, dirname(place));
     if (realPathOf(folder) === folder) rmSync(join(copy, place), { recursive: true, force: true });
     const skips = (path: string): boolean => basename(path) === ".git" || (path !== place && ignored.has(path));
-    carry(top, copy, walk(top, place, skips), { isAged: false });
+    carry(from, copy, walk(from, place, skips), { isAged: false });
   }
   if (places.length > 0) await commitInCopy(copy, ".", "Today's checks", { onlyIfChanged: true });
   if (!standsInCopy(suite, top)) return { ...suite, checkout: moved(suite.checkout) };

@@ -4,6 +4,7 @@ import { oneLine } from "../model/words.ts";
 import { selectFeatures } from "../suite/features.ts";
 import type { Where } from "./command.ts";
 import { requireWorthDriving } from "./examine.ts";
+import { forLog } from "./github.ts";
 import { catchInterrupts } from "./interrupt.ts";
 import { locateSuite, passedOverNotes } from "./locate.ts";
 import { complain, print } from "./output.ts";
@@ -23,7 +24,7 @@ export async function readChallenge(
   const asked = sessionOptions(options);
   // These commands run a session several times over, so a real one has to be named.
   const sessions = asked.mode === "real" && names.length === 0 ? { mode: "off" as const } : asked;
-  const announce = options.json ? (): void => {} : print;
+  const announce = (line: string): void => void (options.json || print(forLog(line)));
   for (const note of passedOverNotes(suite, options)) (options.json ? complain : print)(oneLine(note));
   return {
     suite,

@@ -70,13 +70,13 @@ export function prepareDelivery(suite: Suite, options: DeliveryOptions, runs: re
 }
 
 /** The folder or the archive that a RUN stands for. */
-function wholeRun(named: string | undefined): string | undefined {
+export function wholeRun(named: string | undefined): string | undefined {
   if (named === undefined || !existsSync(named)) return undefined;
   return realpathSync(["run.log", RESULT_FILE].includes(basename(named)) ? dirname(named) : named);
 }
 
 /** Found out before the run, and not after it. */
-function outputFile(written: string | undefined, flag: string): string | undefined {
+export function outputFile(written: string | undefined, flag: string): string | undefined {
   if (written === undefined) return undefined;
   const file = resolve(written);
   try {

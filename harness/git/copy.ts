@@ -36,6 +36,9 @@ export async function makePrivateCopy(
     const trusting = `${destination}.gitconfig`;
     writeFileSync(trusting, "[safe]\ndirectory = *\n");
     await isolatedGit(destination, ["clone", "--quiet", "--no-checkout", "--", tree.root, "."], trusting);
+    // Of a shallow repository, a clone gets only what its own branches and tags lead to.
+    if (existsSync(join(tree.repository?.gitDir ?? "", "shallow")) || existsSync(join(destination, ".git/shallow")))
+      await isolatedGit(destination, ["fetch", "--quiet", "--update-shallow", "origin", commit], trusting);
     await inCopy("checkout", "--quiet", "-B", "main", commit);
     await inCopy("remote", "remove", "origin");
     if (options.commit) await fillSubmodules(tree.root, destination);

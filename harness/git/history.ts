@@ -12,19 +12,19 @@ export async function findCommit(dir: string, ref: string): Promise<string | und
   );
 }
 
-async function resolveCommit(dir: string, ref: string): Promise<string> {
+export async function resolveCommit(dir: string, ref: string): Promise<string> {
   const commit = await findCommit(dir, ref);
   if (commit) return commit;
   const way = (await shallowHint(dir)) ?? "name a branch, tag or commit that it has, or fetch it first";
   throw new GitFailure(`${dir} has no commit ${JSON.stringify(ref)}; ${way}`, 1);
 }
 
-/** Where HEAD parted from `ref`. */
-export async function mergeBase(dir: string, ref: string): Promise<string> {
-  const base = await commonAncestor(dir, await resolveCommit(dir, ref), await resolveCommit(dir, "HEAD"));
+/** Where `head` parted from `ref`. */
+export async function mergeBase(dir: string, ref: string, head = "HEAD"): Promise<string> {
+  const base = await commonAncestor(dir, await resolveCommit(dir, ref), await resolveCommit(dir, head));
   if (base) return base;
   const way = (await shallowHint(dir)) ?? "name a ref that this branch started from";
-  throw new GitFailure(`HEAD and ${ref} share no history in ${dir}; ${way}`, 1);
+  throw new GitFailure(`${head} and ${ref} share no history in ${dir}; ${way}`, 1);
 }
 
 /** Whether `commit` is `head` or one of its ancestors. In a shallow clone a no may be wrong: see `shallowHint`. */

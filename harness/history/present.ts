@@ -23,8 +23,10 @@ export class Present {
     readonly suite: Suite,
     readonly tree: Tree,
     readonly rows: readonly Row[],
+    /** The user's checkout, where the suite is aimed at a copy of it. */
+    origin?: string,
   ) {
-    this.machine = new MachineProbe(suite);
+    this.machine = new MachineProbe(suite, origin);
     this.#sources = new Map(rows.map(({ id, source }) => [id, source]));
   }
 

@@ -54,9 +54,9 @@ export function readSealedRun(dir: string): StoredRun {
   return { dir, result: readResult(dir) };
 }
 
-export function readResult(dir: string): RunResult {
-  const file = join(dir, RESULT_FILE);
-  if (!existsSync(file)) throw new Refusal(`${dir} has no ${RESULT_FILE}: it is not a run, or the run was killed`);
+export function readResult(dir: string, name: string = RESULT_FILE): RunResult {
+  const file = join(dir, name);
+  if (!existsSync(file)) throw new Refusal(`${dir} has no ${name}: it is not a run, or the run was killed`);
   let result: Partial<RunResult> | null;
   try {
     result = JSON.parse(readFileSync(file, "utf8"));

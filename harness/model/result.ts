@@ -92,7 +92,7 @@ export interface FeatureResult {
   started?: string[];
   /** The subcommands that were seen to start, by what follows `sub:`. Absent unless the config names a tool. */
   subcommands?: string[];
-  /** Absent where a result can never be reused: from the first release, from compare and from sabotage. */
+  /** Absent where a result can never be reused: from the first release, in `comparison.json` and from sabotage. */
   inputs?: Inputs;
   /** The name of the run folder in which it ran, when this run took it over. */
   reused?: string;

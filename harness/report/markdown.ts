@@ -1,6 +1,7 @@
 import { type FeatureResult, isFailure, type RunResult } from "../model/result.ts";
-import { excerpt, oneLine } from "../model/words.ts";
-import { escapeMarkup, printable } from "./escape.ts";
+import { excerpt } from "../model/words.ts";
+import { escapeMarkup } from "./escape.ts";
+import { inline, MARKS } from "./markdown-text.ts";
 import { countLines } from "./plain.ts";
 import {
   describeCommit,
@@ -12,7 +13,6 @@ import {
   scriptRemarksOf,
 } from "./summary.ts";
 
-const MARKS = { good: "✅", mixed: "🟡", bad: "❌" };
 /** Characters a section. GitHub drops a step summary of over 1 MiB whole. */
 const SECTION_SIZE = 40_000;
 const MOST_PROBLEMS = 5;
@@ -85,11 +85,4 @@ function failure(feature: FeatureResult): string {
 
 function reuseOf({ reused }: FeatureResult): string {
   return reused ? `, reused from ${inline(reused)}` : "";
-}
-
-/** No markup, link, mention or emoji comes of it. */
-function inline(text: string): string {
-  return printable(oneLine(excerpt(text, 1000)))
-    .trim()
-    .replace(/[\\`*_[\]<>&|~#$@]|:(?=\S)|(?<=www)\./g, "\\$&");
 }

@@ -70,10 +70,10 @@ export function planReuse(
 }
 
 /** Copies a result's evidence into this run, so that its folder stands alone. */
-export function takeOver({ result, run }: Known, evidence: RunFolder, machine: string): FeatureResult {
+export function takeOver({ result, run }: Known, evidence: RunFolder, machine: string, prefix = ""): FeatureResult {
   const from = join(run.dir, result.name);
   for (const path of listEntries(from).keys())
-    evidence.writeRedacted(`${result.name}/${path}`, readFileSync(join(from, path)));
+    evidence.writeRedacted(`${prefix}${result.name}/${path}`, readFileSync(join(from, path)));
   return {
     ...result,
     reused: result.reused ?? basename(run.dir),

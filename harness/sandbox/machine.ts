@@ -21,7 +21,11 @@ export class MachineProbe {
   readonly #programs = new Map<string, string>();
   readonly #hasProgram: (name: string) => boolean;
 
-  constructor(private readonly suite: Suite) {
+  /** `origin` is the user's checkout, which their variables may name, where the suite is aimed at a copy of it. */
+  constructor(
+    private readonly suite: Suite,
+    private readonly origin: string = suite.checkout,
+  ) {
     this.#hasProgram = suiteHasProgram(suite);
   }
 
@@ -42,8 +46,8 @@ export class MachineProbe {
   }
 
   describe(needs: readonly string[], salt: string = randomBytes(16).toString("hex")): Machine {
-    const { checkout, config } = this.suite;
-    const hash = (value: string): string => sha256(`${salt}\0${value.replaceAll(checkout, "\0")}`).slice(0, 32);
+    const { config } = this.suite;
+    const hash = (value: string): string => sha256(`${salt}\0${value.replaceAll(this.origin, "\0")}`).slice(0, 32);
     const variables = Object.entries({
       ...inheritedVariables(config),
       PATH: callerPath().map(this.#portable).join(delimiter),
@@ -68,7 +72,7 @@ export class MachineProbe {
 
   /** Another machine has its own clone, home and temp folder on PATH, as under `npm run`. */
   readonly #portable = (entry: string): string => {
-    const places = Object.entries({ checkout: this.suite.checkout, home: homedir(), temp: tmpdir() });
+    const places = Object.entries({ checkout: this.origin, home: homedir(), temp: tmpdir() });
     const [name, place] = places.find(([, folder]) => resolve(folder) !== "/" && isWithin(folder, entry)) ?? [];
     return place === undefined ? entry : `\0${name}/${relative(place, entry)}`;
   };

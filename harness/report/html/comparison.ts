@@ -6,14 +6,15 @@ import type {
   Side,
   SideName,
 } from "../../model/comparison.ts";
+import { COMPARISON_WORDS } from "../../model/comparison.ts";
 import { type FeatureResult, isFailure } from "../../model/result.ts";
+import { countWords, coverageSummary, describeStale } from "../comparison.ts";
 import { verdictLines } from "../plain.ts";
 import { claimEvidence } from "./claim.ts";
 import { evidenceLinks, faults, outcomeBadge } from "./feature.ts";
 import { badge, block, type Content, type Html, html, type Tone } from "./markup.ts";
 import { page } from "./page.ts";
 
-/** In the order in which they are shown. */
 const TONES: Record<ComparisonWord, Tone> = {
   regressed: "bad",
   proves: "good",
@@ -21,17 +22,16 @@ const TONES: Record<ComparisonWord, Tone> = {
   "not compared": "mixed",
   "proves nothing": "plain",
 };
-const WORDS = Object.keys(TONES) as ComparisonWord[];
 const SIDES = ["base", "change"] as const;
 
 /** The page of `compare`. It lies beside the folders `base` and `change`. */
 export function renderComparison(comparison: Comparison): string {
-  const { base, change, features, changedAndNotRun } = comparison;
-  const groups = WORDS.map((word) => ({ word, some: features.filter((feature) => feature.word === word) }));
+  const { base, change, features, changedAndNotRun, staleReceipts, noDifference, notes } = comparison;
+  const groups = COMPARISON_WORDS.map((word) => ({ word, some: features.filter((feature) => feature.word === word) }));
   const present = groups.filter(({ some }) => some.length > 0);
   const has = (word: ComparisonWord): boolean => present.some((group) => group.word === word);
   const isClean = has("proves") && !has("already broken") && !has("not compared");
-  const title = present.map(({ word, some }) => counted(some.length, word)).join(", ") || "Nothing was compared";
+  const title = countWords(features);
   return page(
     `${title} · ${base.label} and ${change.label}`,
     html`<header class="${has("regressed") ? "bad" : isClean ? "good" : "mixed"}">
@@ -43,16 +43,41 @@ export function renderComparison(comparison: Comparison): string {
 <section id="features"><h2>Features <small>${features.length}</small></h2>
 ${present.map(({ some }) => some.map((feature) => comparedFeature(feature, comparison)))}
 </section>
-${
-  changedAndNotRun.length > 0 &&
-  html`<section class="card mixed"><h2>Changed, and run by no feature <small>${changedAndNotRun.length}</small></h2><ul>${changedAndNotRun.map((file) => html`<li><code>${file}</code></li>`)}</ul></section>`
-}
+${changedCommands(comparison)}
+${listCard("Receipts that the change makes stale", "mixed", staleReceipts.map(describeStale))}
+${listCard(
+  "Changed, and run by no feature",
+  "mixed",
+  changedAndNotRun.map((file) => html`<code>${file}</code>`),
+)}
+${listCard("Notes", "plain", [...(noDifference ? [noDifference] : []), ...notes])}
 </main>`,
   );
 }
 
-function counted(count: number, word: ComparisonWord): string {
-  return `${count} ${count === 1 ? word : word.replace("proves", "prove")}`;
+function changedCommands({ coverage }: Comparison): Content {
+  if (!coverage) return undefined;
+  const scripts = coverage.map(({ path, commands, notMeasurable, doubt }) => {
+    const open = commands.filter(({ state }) => state !== "ran");
+    const remark = notMeasurable
+      ? `not measurable: ${notMeasurable}`
+      : doubt && open.length > 0 && `more may have run: ${doubt}`;
+    const items = open.map(
+      ({ line, state, text }) =>
+        html`<li><code>${path}:${line}</code> <span class="dim">${state}</span> <code>${text}</code></li>`,
+    );
+    return (
+      (remark || open.length > 0) && html`<p><b>${path}</b> <span class="dim">${remark}</span></p><ul>${items}</ul>`
+    );
+  });
+  return html`<section class="card ${scripts.some(Boolean) ? "mixed" : "good"}" id="coverage"><h2>Changed commands</h2><p>${coverageSummary(coverage)}</p>${scripts}</section>`;
+}
+
+function listCard(title: string, tone: Tone, items: readonly Content[]): Content {
+  return (
+    items.length > 0 &&
+    html`<section class="card ${tone}"><h2>${title} <small>${items.length}</small></h2><ul>${items.map((item) => html`<li>${item}</li>`)}</ul></section>`
+  );
 }
 
 function sideSummary(name: SideName, { label, commit, counts }: Side): Html {
@@ -77,7 +102,7 @@ function comparedFeature({ name, word, reason, claims }: ComparedFeature, compar
 function claimOnSide(paired: PairedClaim, side: SideName, result: FeatureResult | undefined): Content {
   const state = paired[side];
   if (state === "absent") return html`<span class="dim">not made</span>`;
-  const claim = result?.claims.find(({ ok, text }) => text === paired.text && ok === (state === "held"));
+  const claim = result?.claims[paired.index[side] ?? -1];
   const word = html`<span class="${state}">${state}</span>`;
   if (!result || !claim || !(claim.detail || claim.commands?.length || claim.unearned?.length)) return word;
   return html`<details${state === "failed" && html` open`}><summary>${word}</summary>${claimEvidence(claim, result)}</details>`;
@@ -85,5 +110,5 @@ function claimOnSide(paired: PairedClaim, side: SideName, result: FeatureResult 
 
 function ending(result: FeatureResult | undefined, folder: string): Content {
   if (!result) return html`<span class="dim">not run</span>`;
-  return html`${outcomeBadge(result)} ${result.skip?.reason}${faults(result)}${isFailure(result) && block(result.output)}<div class="files">${evidenceLinks(result, folder)}</div>`;
+  return html`${outcomeBadge(result)} ${result.reused && `reused from ${result.reused}`}${result.skip?.reason}${faults(result)}${isFailure(result) && block(result.output)}<div class="files">${evidenceLinks(result, folder)}</div>`;
 }
