@@ -1,5 +1,6 @@
 // One round of a comparison: the same features on fresh copies of both sides.
 import { relative } from "node:path";
+import { learnSubcommands } from "../doctor/subcommands.ts";
 import { redactFreeText } from "../evidence/redact-result.ts";
 import { differences } from "../git/tree.ts";
 import { Present } from "../history/present.ts";
@@ -56,6 +57,11 @@ interface ReadySide extends BuiltSide {
 
 export async function driveRound(challenge: Challenge, copies: Copies, plan: RoundPlan): Promise<Round> {
   const built = await buildSides(copies, plan.range, plan.fixtures);
+  // Both sides go by the subcommands of the change, at whatever commit the checkout is.
+  if (plan.range.change.commit && challenge.suite.helps?.size) {
+    await learnSubcommands(built.change.suite, challenge.signal);
+    built.base.suite.helps = built.change.suite.helps;
+  }
   const ready = async (name: SideName): Promise<ReadySide> => {
     const { suite: aimed } = built[name];
     const suite = plan.isSecond ? { ...aimed, features: aimed.features.map(withoutNeededFiles) } : aimed;
@@ -63,7 +69,7 @@ export async function driveRound(challenge: Challenge, copies: Copies, plan: Rou
     return { ...built[name], name, present: new Present(suite, tree, challenge.ledger.rows, challenge.suite.checkout) };
   };
   const [base, change] = [await ready("base"), await ready("change")];
-  // The holes are those of the change, at whatever commit the checkout is.
+  // The holes are the change's too.
   const ledger = plan.range.change.commit ? readLedger(change.suite) : challenge.ledger;
   const mayLeaveOut = plan.sources && !base.failure && !change.failure;
   const outOfReach = mayLeaveOut ? featuresOutOfReach(plan.features, base.present, change.present) : new Set<string>();

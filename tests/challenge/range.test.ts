@@ -134,7 +134,7 @@ t.test("--changed runs what the difference can affect, and reuses what is curren
   const run = await product.verifyWith({ env }, "run", "--archive", "base.tgz");
   product.git("checkout", "--quiet", d);
   product.ran();
-  const some = ["leaf", "other", "notes"];
+  const some = ["leaf", "notes", "other"];
   const hurt = await product.verifyWith({ env }, "compare", c, ...some, "--changed");
   t.same(words(hurt), ["leaf: regressed", "notes: proves nothing", "other: proves nothing"]);
   t.equal(product.ran(), "leaf leaf leaf", "once on the change, and a flip again on both sides");
@@ -169,7 +169,7 @@ t.test("--coverage names the changed commands that did not run, and the comment 
   const product = counted(
     t,
     {
-      tool: 'echo good\n[ -n "$1" ] && echo old',
+      tool: 'echo good\n[ -z "$1" ] || echo old',
       hurt: "echo good",
       fixed: "echo bad",
       shy: "echo good",
@@ -184,11 +184,11 @@ t.test("--coverage names the changed commands that did not run, and the comment 
   const a = product.commit();
   product.write({
     "bin/tool": script(
-      'echo good\n[ -n "$1" ] && echo old\nif [ -n "$2" ]; then\n  echo "@octocat #12" >&2\n  exit 3\nfi',
+      'echo good\n[ -z "$1" ] || echo old\nif [ -n "$2" ]; then\n  echo "@octocat #12" >&2\n  exit 3\nfi',
     ),
     "bin/hurt": script("echo 'ask @octocat about #123'; echo '::error::forged ##[group]'"),
     "bin/fixed": script("echo good"),
-    "bin/shy": script("[[ $- = *T* ]] && exit 1\necho good"),
+    "bin/shy": script("[[ $- = *T* ]] && exit 1\necho 'good'"),
     "bin/edits": script("echo  good; :"),
     "bin/unparsed": script("if then"),
     "bin/crlf": script("echo one").replaceAll("\n", "\r\n"),
