@@ -59,7 +59,7 @@ export async function driveRound(challenge: Challenge, copies: Copies, plan: Rou
   const built = await buildSides(copies, plan.range, plan.fixtures);
   // Both sides go by the subcommands of the change, at whatever commit the checkout is.
   if (plan.range.change.commit && challenge.suite.helps?.size) {
-    await learnSubcommands(built.change.suite, challenge.signal);
+    await learnSubcommands(built.change.suite, challenge.signal, challenge.suite.checkout);
     built.base.suite.helps = built.change.suite.helps;
   }
   const ready = async (name: SideName): Promise<ReadySide> => {

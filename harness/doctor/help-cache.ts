@@ -22,16 +22,18 @@ export class HelpCache {
   readonly #entries: Entry[];
   readonly #version: string;
 
-  static async open(suite: Suite): Promise<HelpCache> {
-    return new HelpCache(suite, await productFiles(suite));
+  /** A private copy has the cache of its `origin`, and so leaves no file of its own behind. */
+  static async open(suite: Suite, origin: string = suite.checkout): Promise<HelpCache> {
+    return new HelpCache(suite, await productFiles(suite), origin);
   }
 
   private constructor(
     private readonly suite: Suite,
     private readonly files: Files,
+    origin: string,
   ) {
     const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "verify", "help");
-    this.#file = join(folder, `${basename(runsFolder(suite.checkout))}.json`);
+    this.#file = join(folder, `${basename(runsFolder(origin))}.json`);
     this.#version = versionOf(suite, files);
     try {
       this.#entries = entriesSchema.parse(JSON.parse(readFileSync(this.#file, "utf8")));

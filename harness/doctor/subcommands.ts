@@ -28,8 +28,8 @@ const OF_A_SHELL = /^\/.*: (?:line )?\d+: .*/m;
 type Asked = { texts: string[] } | { why: string };
 
 /** Fills in `suite.helps` for the config's `sources.subcommands`. Call it before the ledger is read. */
-export async function learnSubcommands(suite: Suite, signal?: AbortSignal): Promise<void> {
-  suite.helps = await askSubcommands(suite, suite.config.sources.subcommands ?? [], signal);
+export async function learnSubcommands(suite: Suite, signal?: AbortSignal, origin?: string): Promise<void> {
+  suite.helps = await askSubcommands(suite, suite.config.sources.subcommands ?? [], signal, origin);
 }
 
 /** Each tool is an entry point or one of the config's commands. Unless every answer is cached, the build runs first. */
@@ -37,11 +37,12 @@ export async function askSubcommands(
   suite: Suite,
   tools: readonly string[],
   signal?: AbortSignal,
+  origin?: string,
 ): Promise<Map<string, HelpAnswer>> {
   if (tools.length === 0) return new Map();
   const answers = new Map<string, Asked>();
   try {
-    const cache = await HelpCache.open(suite);
+    const cache = await HelpCache.open(suite, origin);
     for (const tool of tools) {
       const texts = cache.textsOf(tool);
       if (texts) answers.set(tool, { texts });

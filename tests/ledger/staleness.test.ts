@@ -43,6 +43,20 @@ t.test("a proof goes stale with each kind of thing that it used", async (t) => {
   ]);
 });
 
+t.test("a comparison names the receipt that the change makes stale, and none that was stale before", async (t) => {
+  const lines = async (base) => (await product.verify("compare", base, "other")).stdout;
+  product.append("verify/traces/talk.json", "\n");
+  product.append("lib/notes.sh");
+  t.match(
+    await lines("HEAD"),
+    /^# stale receipt: talk, for save, .*: verify\/traces\/talk.json, lib\/notes.sh changed$/m,
+  );
+  product.commit();
+  product.append("bin/save");
+  t.notMatch(await lines("HEAD"), "stale receipt");
+  product.git("reset", "--quiet", "--hard", "HEAD~");
+});
+
 t.test("a stale row is named, counts until --fresh or a gate, and is never mended by looking", async (t) => {
   const before = [product.ledger(), product.lock()];
   product.append("lib/notes.sh");
