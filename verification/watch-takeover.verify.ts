@@ -19,6 +19,11 @@ export default feature({ needs: ["ps", "bin/fm-watch.sh", "bin/fm-wake-drain.sh"
 
   const sleeper = await start({ FM_POLL: "600" });
   const pid = read(HOLDER).trim();
+  const itsSleep = async () => {
+    const { stdout } = await using({ quiet: true }).run("ps", "-Ao", "pid=,ppid=,args=");
+    return new RegExp(`^ *(\\d+) +${pid} sleep 600$`, "m").exec(stdout)?.[1];
+  };
+  const sleep = await waitFor("the end of its first round", itsSleep, PATIENCE_SEC);
   await claim("a watcher's lock says whose it is", rows)
     .file("state/.watch.lock/fm-home")
     .equals(`${check.home}\n`)
@@ -43,7 +48,7 @@ export default feature({ needs: ["ps", "bin/fm-watch.sh", "bin/fm-wake-drain.sh"
     .file(HOLDER)
     .equals(`${pid}\n`);
 
-  await must(run("sh", "-c", 'kill -KILL "$0"', pid));
+  await must(run("sh", "-c", 'kill -KILL "$@"', "sh", pid, sleep));
   await sleeper.stop();
   await claim("after a watcher was killed, the next takes its lock and tells the first mate of the gap", rows)
     .succeeded(watch(check))
