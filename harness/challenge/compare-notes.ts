@@ -17,14 +17,16 @@ export function noDifference({ base, change }: Range, { isEmpty, changed }: Prod
 }
 
 export function differenceNotes(
-  { tree }: Challenge,
+  { tree, suite, features }: Challenge,
   { change }: Range,
   product: ProductChange,
   round: Round,
 ): string[] {
   const { paths } = product.fixtures;
   const leavesWorkOut = change.commit === tree.commit && tree.uncommitted.length > 0;
+  const unnamed = suite.features.length - features.length;
   return [
+    unnamed > 0 && `the suite has ${plural(unnamed, "more feature")}, not named and so not run`,
     leavesWorkOut && `uncommitted work is no part of a range of commits: ${someOf(tree.uncommitted)}`,
     product.hasOtherSuite &&
       `the suite at ${change.label} differs from the checkout's, and both sides run the checkout's`,

@@ -5,7 +5,7 @@ import type { CommandState } from "../model/coverage.ts";
 import type { FeatureResult } from "../model/result.ts";
 import { oneLine, plural, someOf } from "../model/words.ts";
 import { verdictLines } from "./plain.ts";
-import { explain, problemsOf } from "./summary.ts";
+import { explain, type Problem, problemsOf } from "./summary.ts";
 
 /** One thing that a feature shows about the change. */
 export interface Showing {
@@ -124,7 +124,7 @@ export function regressionsOf({ name, claims }: ComparedFeature, comparison: Com
       text: problem.text,
       at: problem.claim?.at ?? change.check,
       rows: problem.claim?.rows ?? [],
-      evidence: explain(problem, change) || change.output.trimEnd(),
+      evidence: evidenceOf(problem, change) || change.output.trimEnd(),
     })),
     ...unreached.map(({ text, rows, index }) => ({
       text: `no longer reached: ${text}`,
@@ -143,7 +143,15 @@ export function proofsOf({ name, claims }: ComparedFeature, comparison: Comparis
   const won = held.filter((pair) => pair.base === "failed");
   return (won.length > 0 ? won : held).map(({ text, rows, index }) => {
     const claim = base.claims[index.base ?? -1];
-    const evidence = claim ? explain({ ...claim, claim }, base) : "";
+    const evidence = claim ? evidenceOf({ ...claim, claim }, base) : "";
     return { text, at: change.claims[index.change ?? -1]?.at ?? change.check, rows, evidence };
   });
+}
+
+/** Room is short in a comment, so output that the claim's detail already quotes is not given again. */
+function evidenceOf(problem: Problem, result: FeatureResult): string {
+  const commands = result.commands.map((one) =>
+    problem.detail?.includes(one.output.trim()) ? { ...one, output: "" } : one,
+  );
+  return explain(problem, { ...result, commands });
 }

@@ -116,7 +116,10 @@ t.test("a run that did not get through is green nowhere", async (t) => {
   t.equal(headline(whole).tone, "good");
   t.equal(headline({ ...whole, missedGates: ["--no-skips"] }).tone, "bad");
   t.equal(headline({ ...whole, changedByRun: ["bin/add"] }).tone, "mixed");
-  t.equal(headline({ ...whole, verdict: { counts: { ...whole.verdict.counts, stale: 1 } } }).tone, "mixed");
+  t.equal(
+    headline({ ...whole, verdict: { ...whole.verdict, counts: { ...whole.verdict.counts, stale: 1 } } }).tone,
+    "mixed",
+  );
   t.equal(headline({ ...whole, features: [] }).tone, "mixed");
   t.equal(headline({ ...whole, features: [{ ...stopped.feature("a"), grade: "rehearsal" }] }).tone, "mixed");
 });
