@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Check, Ran } from "verify-ledger";
 import { type Crew, setUpCrew, TASK_TEXT } from "./crew.ts";
+import { noProcessWith } from "./processes.ts";
 import { installStandIn } from "./stand-in.ts";
 
 /** The rows of a screen. The cursor is on the row that holds `CURSOR`, or else on the last. */
@@ -45,6 +46,8 @@ const PROGRAMS = ["claude", "codex", "opencode", "pi", "pi-signed", "grok", "kim
 const OTHER_BACK_ENDS = ["herdr", "zellij", "cmux", "orca"];
 
 export function setUpPaintedCrew(check: Check): PaintedCrew {
+  // Runs after the crew's own clean-up: a tmux server with many windows takes a moment to end.
+  check.defer(() => noProcessWith(check, check.path("../stand-ins")));
   const crew = setUpCrew(check);
   for (const program of PROGRAMS) installStandIn(check, program, "painted-worker");
   for (const program of OTHER_BACK_ENDS) check.standIn(program, "exit 1");
