@@ -127,12 +127,25 @@ t.test("the page in Chromium", withChromium, async (t) => {
           word: "regressed",
           reason: "it passes on the base only",
           claims: [
-            { text: red.claims[3].text, rows: ["noisy"], base: "held", change: "failed" },
-            { text: MARKUP, rows: [], base: "absent", change: "held" },
+            {
+              text: red.claims[3].text,
+              rows: ["noisy"],
+              base: "held",
+              change: "failed",
+              index: { base: 0, change: 3 },
+            },
+            { text: MARKUP, rows: [], base: "absent", change: "held", index: {} },
           ],
         },
       ],
       changedAndNotRun: ["bin/<lonely>"],
+      changed: ["bin/<lonely>"],
+      range: "a".repeat(12),
+      notes: [],
+      staleReceipts: [{ feature: "talk", rows: ["save"], by: ["<b>lib</b>"] }],
+      coverage: [
+        { path: "bin/tool", commands: [{ line: 4, lastLine: 4, text: "cat <in >out", state: "did not run" }] },
+      ],
     };
     const file = join(product.base, "comparison.html");
     writeFileSync(file, renderComparison(comparison));
@@ -146,6 +159,8 @@ t.test("the page in Chromium", withChromium, async (t) => {
       /^not made$/,
       /^held$/,
     ]);
+    t.match(await page.locator("#coverage").innerText(), "bin/tool:4 did not run cat <in >out");
+    t.match(await page.locator("body").innerText(), "talk, for save: <b>lib</b> changed");
     t.equal(await page.locator('a[href="./change/noisy/transcript.txt"]').count(), 1);
     t.match(await page.locator("body").innerText(), /<i>main<\/i>[\s\S]*bin\/<lonely>/);
     await page.setViewportSize({ width: 320, height: 640 });
