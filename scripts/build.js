@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { thirdPartyNotices } from "./notices.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -20,6 +21,11 @@ const common = {
   minifyWhitespace: true,
   // tsx cannot be bundled.
   external: ["tsx"],
+  // No file names its map: with one, Node would report a check's call of the library at the library's own source.
+  sourcemap: "external",
+  sourcesContent: process.argv.includes("--types"),
+  lineLimit: 500,
+  metafile: true,
   write: false,
   logLevel: "warning",
 };
@@ -53,8 +59,9 @@ const [modules, command] = await Promise.all([
   }),
 ]);
 
+const outputEnding = (ending) => command.outputFiles.find(({ path }) => path.endsWith(ending)).text;
 // Pure ASCII, which V8 holds and reads in half the space.
-const source = command.outputFiles[0].text.replace(
+const source = outputEnding(".js").replace(
   /[^\0-\x7f]/g,
   (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
 );
@@ -69,19 +76,21 @@ function put(name, content, mode = 0o644) {
 mkdirSync("dist", { recursive: true });
 for (const file of modules.outputFiles) put(basename(file.path), file.text);
 put(program, source);
+put(`${program}.map`, outputEnding(".map"));
+put("../THIRD-PARTY-NOTICES", thirdPartyNotices([modules, command].flatMap(({ metafile }) => Object.keys(metafile.inputs))));
 // What checks load from harness/ itself belongs to the build too.
 const loaded = readdirSync("harness", { recursive: true }).filter((path) => /\.(sh|txt)$/.test(path));
 const parts = [
   source,
-  ...modules.outputFiles.map(({ text }) => text),
+  ...modules.outputFiles.filter(({ path }) => path.endsWith(".js")).map(({ text }) => text),
   ...loaded.sort().map((path) => readFileSync(`harness/${path}`)),
 ];
 put("build.txt", `${createHash("sha256").update(parts.join("\0")).digest("hex").slice(0, 12)}\n`);
 put(`${program}.cache`, "");
 put("verify.cjs", readFileSync("harness/cli/launch.cjs", "utf8").replace("__PROGRAM__", program), 0o755);
-const fresh = [program, `${program}.cache`, ...modules.outputFiles.map((file) => basename(file.path))];
+const fresh = [program, `${program}.map`, `${program}.cache`, ...modules.outputFiles.map((file) => basename(file.path))];
 for (const name of readdirSync("dist")) {
-  if (/\.(js|cache)$/.test(name) && !fresh.includes(name)) rmSync(`dist/${name}`, { force: true });
+  if (/\.(js|map|cache)$/.test(name) && !fresh.includes(name)) rmSync(`dist/${name}`, { force: true });
 }
 
 // V8 caches the functions that have run, so the commonest commands are run first. How they end does not matter.

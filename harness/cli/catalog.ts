@@ -1,4 +1,4 @@
-const GROUPS: Record<string, Record<string, string>> = {
+export const GROUPS: Record<string, Record<string, string>> = {
   "Drive and score": {
     doctor: "say whether this checkout is worth driving",
     list: "name the features",

@@ -23,14 +23,14 @@ export function defineCommand<Options = object>(spec: CommandSpec<Options>): Com
   return spec;
 }
 
-export async function invoke(name: string, summary: string, spec: CommandSpec<never>, argv: string[]): Promise<number> {
+export function declareCommand(name: string, summary: string, spec: CommandSpec<never>): Command {
   const command = new Command(`verify ${name}`)
     .description(`${summary[0]?.toUpperCase()}${summary.slice(1)}.`)
     .exitOverride()
     .showSuggestionAfterError(false)
     .configureOutput({ outputError: () => {} });
   spec.declare?.(command);
-  command
+  return command
     .option("--suite <dir>", "the folder of verify.config.json (default: the nearest one upward)")
     .option("--checkout <dir>", "the product to drive (default: VERIFY_CHECKOUT, else the config's folder)")
     .option("--explain", "say what the command does and what its exit statuses mean")
@@ -38,6 +38,10 @@ export async function invoke(name: string, summary: string, spec: CommandSpec<ne
       print(explanation(command, spec));
       throw new CommanderError(0, "explained", "");
     });
+}
+
+export async function invoke(name: string, summary: string, spec: CommandSpec<never>, argv: string[]): Promise<number> {
+  const command = declareCommand(name, summary, spec);
   try {
     command.action(() => {}).parse(argv, { from: "user" });
   } catch (error) {
@@ -48,13 +52,16 @@ export async function invoke(name: string, summary: string, spec: CommandSpec<ne
   return spec.act(command.args, command.opts() as never);
 }
 
-function explanation(command: Command, { about, exits }: CommandSpec<never>): string {
+export function statusesOf({ exits }: CommandSpec<never>): [string, string][] {
   const all = { 2: "bad usage or a refusal: the cause is on standard error, and nothing was written", ...exits };
-  const statuses = Object.entries(all).sort(([a], [b]) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
+  return Object.entries(all).sort(([a], [b]) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
+}
+
+function explanation(command: Command, spec: CommandSpec<never>): string {
   return [
-    about,
+    spec.about,
     command.helpInformation().trimEnd(),
-    ["Exit status:", ...statuses.map(([status, means]) => `  ${status.padEnd(8)} ${means}`)].join("\n"),
+    ["Exit status:", ...statusesOf(spec).map(([status, means]) => `  ${status.padEnd(8)} ${means}`)].join("\n"),
   ].join("\n\n");
 }
 

@@ -4,6 +4,7 @@ import { COMMANDS, overview } from "./catalog.ts";
 import { type CommandSpec, invoke } from "./command.ts";
 import { interruptStatus } from "./interrupt.ts";
 import { complain, print } from "./output.ts";
+import { sourceStack } from "./stack.ts";
 
 async function main(argv: string[]): Promise<number> {
   // `verify --suite DIR run` means `verify run --suite DIR`.
@@ -29,7 +30,7 @@ function fail(error: unknown): number {
   // What the system or git refuses is no bug of ours either.
   const isExpected =
     error instanceof Refusal || codeOf(error)?.match(/^E[A-Z]+$/) || (error as Error)?.name === "GitFailure";
-  complain(isExpected ? messageOf(error) : `internal error: ${(error as Error)?.stack ?? error}`);
+  complain(isExpected ? messageOf(error) : `internal error: ${sourceStack(String((error as Error)?.stack ?? error))}`);
   return interruptStatus() ?? 2;
 }
 

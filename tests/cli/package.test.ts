@@ -1,7 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readdirSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
+import { globSync } from "tinyglobby";
 import { FIRSTMATE, ROOT, tempDir, withFirstmate, writeFiles } from "../support/verify.ts";
 
 const base = tempDir(t);
@@ -66,6 +67,13 @@ t.test("installed from npm pack", async (t) => {
     join(base, readdirSync(base).find((name) => name.endsWith(".tgz")) ?? ""),
   );
   t.match(verify("run", ...EXAMPLE), PASSES);
+  t.match(verify("run", "--suite", "node_modules/verify-ledger/examples/shelf"), { status: 0 });
+  t.match(verify("check", "--suite", "node_modules/verify-ledger/examples/changelog"), { status: 0 });
+  const installed = join(dir, "node_modules/verify-ledger");
+  const { files, bin, types } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
+  for (const listed of [...files, bin.verify, types, "dist/program-*.js.map"])
+    t.not(globSync(listed, { cwd: installed }).length, 0, `${listed} is there`);
+  t.match(readFileSync(join(installed, "THIRD-PARTY-NOTICES"), "utf8"), /\ncommander [\d.]+ \(MIT\)\n[^=]*Permission is hereby granted/);
   t.match(verify("mark", "add", "broken", "--ref", "#1", ...EXAMPLE), {
     status: 2,
     stderr: /inside an installed package.*verify init/,
