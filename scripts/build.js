@@ -77,7 +77,10 @@ mkdirSync("dist", { recursive: true });
 for (const file of modules.outputFiles) put(basename(file.path), file.text);
 put(program, source);
 put(`${program}.map`, outputEnding(".map"));
-put("../THIRD-PARTY-NOTICES", thirdPartyNotices([modules, command].flatMap(({ metafile }) => Object.keys(metafile.inputs))));
+put(
+  "../THIRD-PARTY-NOTICES",
+  thirdPartyNotices([modules, command].flatMap(({ metafile }) => Object.keys(metafile.inputs))),
+);
 // What checks load from harness/ itself belongs to the build too.
 const loaded = readdirSync("harness", { recursive: true }).filter((path) => /\.(sh|txt)$/.test(path));
 const parts = [
@@ -88,7 +91,12 @@ const parts = [
 put("build.txt", `${createHash("sha256").update(parts.join("\0")).digest("hex").slice(0, 12)}\n`);
 put(`${program}.cache`, "");
 put("verify.cjs", readFileSync("harness/cli/launch.cjs", "utf8").replace("__PROGRAM__", program), 0o755);
-const fresh = [program, `${program}.map`, `${program}.cache`, ...modules.outputFiles.map((file) => basename(file.path))];
+const fresh = [
+  program,
+  `${program}.map`,
+  `${program}.cache`,
+  ...modules.outputFiles.map((file) => basename(file.path)),
+];
 for (const name of readdirSync("dist")) {
   if (/\.(js|map|cache)$/.test(name) && !fresh.includes(name)) rmSync(`dist/${name}`, { force: true });
 }

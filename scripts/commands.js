@@ -10,9 +10,14 @@ const COMMON = ["--suite", "--checkout", "--explain"];
 const cell = (text) => text.replace(/[|*]|<(?=\w+>)/g, "\\$&");
 const table = (head, rows) => (rows.length > 0 ? [head, "|---|---|", ...rows].join("\n") : "");
 const flagRow = ({ flags, description, argChoices, defaultValue }) => {
-  const facts = [argChoices && `one of ${argChoices.join(", ")}`, ["string", "number"].includes(typeof defaultValue) && `default: ${defaultValue}`].filter(Boolean);
+  const facts = [
+    argChoices && `one of ${argChoices.join(", ")}`,
+    ["string", "number"].includes(typeof defaultValue) && `default: ${defaultValue}`,
+  ].filter(Boolean);
   // The number of jobs depends on the machine.
-  const text = flags.includes("--jobs") ? description.replace(/default: \d+/, "default: one a core, from 4 to 16") : description;
+  const text = flags.includes("--jobs")
+    ? description.replace(/default: \d+/, "default: one a core, from 4 to 16")
+    : description;
   return `| \`${flags.replaceAll("|", "\\|")}\` | ${cell(text)}${facts.length > 0 ? ` (${facts.join("; ")})` : ""} |`;
 };
 
@@ -22,7 +27,9 @@ for (const [name, summary] of Object.values(GROUPS).flatMap(Object.entries)) {
   const { default: spec } = await import(`../harness/cli/commands/${name}.ts`);
   const command = declareCommand(name, summary, spec);
   common = command.options.filter(({ long }) => COMMON.includes(long));
-  const operands = command.registeredArguments.map((one) => `| \`${one.name().toUpperCase()}\` | ${cell(one.description)} |`);
+  const operands = command.registeredArguments.map(
+    (one) => `| \`${one.name().toUpperCase()}\` | ${cell(one.description)} |`,
+  );
   const flags = command.options.filter((option) => !common.includes(option) && !option.hidden).map(flagRow);
   const statuses = statusesOf(spec).map(([status, means]) => `| ${status} | ${cell(means)} |`);
   sections.push(
@@ -38,7 +45,10 @@ const page = [
   "# Commands",
   "This page is written by `node scripts/commands.js`, from the same table as `verify COMMAND --explain`. The [glossary](glossary.md) defines its words.",
   ...Object.entries(GROUPS).map(([title, commands]) =>
-    table(`| ${title} | |`, Object.entries(commands).map(([name, summary]) => `| [${name}](#${name}) | ${summary} |`)),
+    table(
+      `| ${title} | |`,
+      Object.entries(commands).map(([name, summary]) => `| [${name}](#${name}) | ${summary} |`),
+    ),
   ),
   table("| every command takes | meaning |", common.map(flagRow)),
   ...sections,

@@ -8,7 +8,8 @@ const RULE = "=".repeat(78);
 export function thirdPartyNotices(inputs) {
   const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
   const notices = new Map([...folders].map(noticeOf));
-  const head = "verify's dist/ folder contains the libraries below. Each is under its own licence, which follows its name.";
+  const head =
+    "verify's dist/ folder contains the libraries below. Each is under its own licence, which follows its name.";
   return `${[head, ...[...notices.keys()].sort().map((name) => `${RULE}\n${name}\n\n${notices.get(name)}`)].join("\n\n")}\n`;
 }
 

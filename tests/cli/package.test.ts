@@ -73,7 +73,10 @@ t.test("installed from npm pack", async (t) => {
   const { files, bin, types } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
   for (const listed of [...files, bin.verify, types, "dist/program-*.js.map"])
     t.not(globSync(listed, { cwd: installed }).length, 0, `${listed} is there`);
-  t.match(readFileSync(join(installed, "THIRD-PARTY-NOTICES"), "utf8"), /\ncommander [\d.]+ \(MIT\)\n[^=]*Permission is hereby granted/);
+  t.match(
+    readFileSync(join(installed, "THIRD-PARTY-NOTICES"), "utf8"),
+    /\ncommander [\d.]+ \(MIT\)\n[^=]*Permission is hereby granted/,
+  );
   t.match(verify("mark", "add", "broken", "--ref", "#1", ...EXAMPLE), {
     status: 2,
     stderr: /inside an installed package.*verify init/,
