@@ -4,6 +4,7 @@ import which from "which";
 import { reuseOnFirstmate, withManyFeatures, withManyRuns } from "./history.js";
 import { initOnManyFiles } from "./init.js";
 import { HEADER, RUNNERS, VERIFY } from "./runners.js";
+import { withLargePages } from "./page.js";
 import { withTests } from "./tests.js";
 import { base, EMPTY_NODE, prepare, race, time, timeWithMemory, write } from "./timing.js";
 
@@ -117,10 +118,11 @@ const PARTS = {
   build: againstAnotherBuild,
   features: withManyFeatures,
   tests: withTests,
+  page: withLargePages,
   runs: withManyRuns,
   firstmate: reuseOnFirstmate,
   init: initOnManyFiles,
 };
 const unknown = named.find((name) => !Object.hasOwn(PARTS, name));
 if (unknown) throw new Error(`there is no part "${unknown}"; the parts are ${Object.keys(PARTS).join(", ")}`);
-for (const name of named.length > 0 ? named : Object.keys(PARTS)) PARTS[name]();
+for (const name of named.length > 0 ? named : Object.keys(PARTS)) await PARTS[name]();
