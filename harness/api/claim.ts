@@ -1,11 +1,9 @@
 import { resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { CheckEvent } from "../model/check.ts";
 import { LIMITS } from "../model/limits.ts";
-import { messageOf } from "../model/refusal.ts";
 import { excerpt } from "../model/words.ts";
 import { type CallSite, callSiteOf } from "./call-site.ts";
-import { describeRan, type Ran } from "./commands.ts";
+import type { Ran } from "./commands.ts";
 import {
   describeSeen,
   diffOf,
@@ -23,8 +21,9 @@ import {
   type Seen,
   show,
 } from "./conditions.ts";
+import { type Condition, judge, lookAtValue, wholeOutput } from "./judging.ts";
 import { compareWithSnapshot, requireSnapshotName } from "./snapshot.ts";
-import { AssertionLost, CheckStopped } from "./stops.ts";
+import { AssertionLost } from "./stops.ts";
 
 export type { Pattern };
 
@@ -77,15 +76,12 @@ export interface ClaimContext {
   lose(lost: AssertionLost, site: CallSite | undefined, spoils: string): void;
 }
 
-type Condition = () => Promise<Miss | undefined>;
 interface Looker {
   label: string;
   /** It is what `path()` has just returned, and not that file. */
   isPath?: boolean;
   look(needsContent: boolean): Seen | Promise<Seen>;
 }
-
-export const POLL_MS = 50;
 
 export function makeClaim(context: ClaimContext, text: string, rows: readonly string[]): ClaimBuilder {
   const site = callSiteOf(new Error());
@@ -255,56 +251,4 @@ function refuseSurplus(chain: Subject & Assertion): void {
       throw new AssertionLost(`.${name}() drops ${excerpt(show(args[most]), 200)}`, "give each a condition of its own");
     });
   }
-}
-
-async function judge(
-  conditions: Condition[],
-  timing?: { until: "held" | "missed"; seconds: number },
-): Promise<Miss | undefined> {
-  const deadline = performance.now() + (timing?.seconds ?? 0) * 1000;
-  for (;;) {
-    const miss = await firstMiss(conditions);
-    if (!timing || miss?.lost || (miss ? "missed" : "held") === timing.until) return miss;
-    if (!(performance.now() < deadline))
-      return miss && { ...miss, expected: `${miss.expected}, within ${timing.seconds} s` };
-    await sleep(POLL_MS);
-  }
-}
-
-async function firstMiss(conditions: Condition[]): Promise<Miss | undefined> {
-  try {
-    for (const condition of conditions) {
-      const miss = await condition();
-      if (miss) return miss;
-    }
-    return undefined;
-  } catch (error) {
-    return {
-      expected: "a condition that can be judged",
-      found: messageOf(error),
-      lost: error instanceof AssertionLost ? error : undefined,
-    };
-  }
-}
-
-async function lookAtValue(given: unknown): Promise<Seen> {
-  const value: unknown = await (typeof given === "function" ? given() : given);
-  if (value === undefined && typeof given === "function" && hasNoReturn(given))
-    throw new AssertionLost("the function of .value() returns nothing", "write return, or leave out its braces");
-  if (isRan(value))
-    throw new AssertionLost(
-      `the value is the whole result of ${value.command}`,
-      "use .succeeded(...), or give its output or status",
-    );
-  return value === undefined || value === null ? { present: false } : { present: true, value };
-}
-
-function hasNoReturn(given: object): boolean {
-  return /^(async ?)?\(\) ?=> ?\{/.test(String(given)) && !/\breturn\b/.test(String(given));
-}
-
-/** What was cut off might have held the very text that a claim says is lacking. */
-function wholeOutput(ran: Ran): string {
-  if (ran.truncated) throw new CheckStopped(`the output was truncated: ${describeRan(ran)}`);
-  return ran.output;
 }

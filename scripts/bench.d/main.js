@@ -3,8 +3,8 @@ import { parseArgs } from "node:util";
 import which from "which";
 import { reuseOnFirstmate, withManyFeatures, withManyRuns } from "./history.js";
 import { initOnManyFiles } from "./init.js";
-import { HEADER, RUNNERS, VERIFY } from "./runners.js";
 import { withLargePages } from "./page.js";
+import { HEADER, RUNNERS, VERIFY } from "./runners.js";
 import { withTests } from "./tests.js";
 import { base, EMPTY_NODE, prepare, race, time, timeWithMemory, write } from "./timing.js";
 

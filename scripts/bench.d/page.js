@@ -9,16 +9,35 @@ import { base, median } from "./timing.js";
 const COUNT = 5000;
 
 function largeResults() {
-  const result = JSON.parse(readFileSync(new URL("../../tests/fixtures/format-1/run/result.json", import.meta.url), "utf8"));
+  const result = JSON.parse(
+    readFileSync(new URL("../../tests/fixtures/format-1/run/result.json", import.meta.url), "utf8"),
+  );
   const many = (make) => Array.from({ length: COUNT }, (_, index) => make(index));
   const rows = many((index) => ({ ...result.verdict.rows[0], id: `row-${index}` }));
   const events = many((index) => [
     { at: index * 100, agent: "primary", kind: "call", id: `${index}`, tool: "Bash", text: `bin/add "note ${index}"` },
-    { at: index * 100 + 50, agent: "primary", kind: "result", id: `${index}`, ending: "ok", text: "added a note\n".repeat(5) },
+    {
+      at: index * 100 + 50,
+      agent: "primary",
+      kind: "result",
+      id: `${index}`,
+      ending: "ok",
+      text: "added a note\n".repeat(5),
+    },
   ]).flat();
   const session = {
     agent: { name: "claude", version: "1" },
-    steps: [{ say: "go", until: "file.exists:a", budgetSec: 600, ok: false, ms: 500_000, reason: "it is not there", rows: [] }],
+    steps: [
+      {
+        say: "go",
+        until: "file.exists:a",
+        budgetSec: 600,
+        ok: false,
+        ms: 500_000,
+        reason: "it is not there",
+        rows: [],
+      },
+    ],
     health: { ok: true, items: [] },
     timeline: [{ atMs: COUNT * 100, kind: "step", text: "step 1", ok: false }],
     beganAt: 0,
