@@ -82,9 +82,10 @@ function decide(base: FeatureResult, change: FeatureResult, claims: PairedClaim[
 
   const [wasGreen, isGreen] = [base.outcome === "passed", change.outcome === "passed"];
   const lost = count("held", "failed") + (isGreen ? 0 : count("held", "absent"));
-  if (lost > 0) return ["regressed", `${plural(lost, "claim")} went from green to red`];
-  if (wasGreen) return isGreen ? ["proves nothing", GREEN_ON_BOTH] : ["regressed", change.fault ?? "a new claim fails"];
   const won = count("failed", "held");
+  const alsoWon = won > 0 ? `, and ${won} from red to green` : "";
+  if (lost > 0) return ["regressed", `${plural(lost, "claim")} went from green to red${alsoWon}`];
+  if (wasGreen) return isGreen ? ["proves nothing", GREEN_ON_BOTH] : ["regressed", change.fault ?? "a new claim fails"];
   const flips = `${plural(won, "claim")} went from red to green`;
   if (won > 0 && passes(change, known)) {
     const doubt = doubtOfFlips(base, change, claims);

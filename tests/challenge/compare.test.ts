@@ -137,6 +137,14 @@ t.test("the edges of the judgement", async (t) => {
     ...more,
   });
   const word = (base, change) => judgeFeature(base, change, { added: new Map(), removed: new Map() }).word;
+  t.has(
+    judgeFeature(side("failed", [true, false]), side("failed", [false, true]), {
+      added: new Map(),
+      removed: new Map(),
+    }),
+    { word: "regressed", reason: "1 claim went from green to red, and 1 from red to green" },
+    "a fix beside a regression",
+  );
   t.equal(
     word(side("failed", [true, true, false]), side("failed", [true])),
     "regressed",

@@ -116,7 +116,7 @@ t.test("the page in Chromium", withChromium, async (t) => {
 
   await t.test("a comparison puts the sides of each claim next to each other", async (t) => {
     const [red, { counts }] = [run.feature("noisy"), run.result().verdict];
-    const green = { ...red, outcome: "passed", claims: [{ ok: true, text: red.claims[3].text, rows: [] }] };
+    const green = { ...red, outcome: "passed", claims: [{ ok: true, text: "all is well", rows: [] }] };
     const comparison: Comparison = {
       base: { label: "<i>main</i>", commit: "a".repeat(40), counts, features: [green] },
       change: { label: "the working tree", counts, features: [red] },
@@ -153,7 +153,7 @@ t.test("the page in Chromium", withChromium, async (t) => {
     t.equal(await page.locator("header.bad h1").textContent(), "1 regressed, 1 not compared");
     t.match(await page.locator(".feature").first().locator("td").allInnerTexts(), [
       /SKIP marker/,
-      /^held$/,
+      /^held as all is well$/,
       /^failed\s+expected <b>one<\/b>/,
       MARKUP,
       /^not made$/,

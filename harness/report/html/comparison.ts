@@ -103,7 +103,9 @@ function claimOnSide(paired: PairedClaim, side: SideName, result: FeatureResult 
   const state = paired[side];
   if (state === "absent") return html`<span class="dim">not made</span>`;
   const claim = result?.claims[paired.index[side] ?? -1];
-  const word = html`<span class="${state}">${state}</span>`;
+  // A plain shell check words a failure differently from a pass.
+  const ownWords = claim && claim.text !== paired.text && html` <span class="dim">as</span> ${claim.text}`;
+  const word = html`<span class="${state}">${state}</span>${ownWords}`;
   if (!result || !claim || !(claim.detail || claim.commands?.length || claim.unearned?.length)) return word;
   return html`<details${state === "failed" && html` open`}><summary>${word}</summary>${claimEvidence(claim, result)}</details>`;
 }
