@@ -10,7 +10,7 @@ export const BINDING = ["--relation", "rel-code", "--work-home", "main", "--work
 const WEEK_MS = 7 * 24 * 3600 * 1000;
 
 /** Puts a promised reply in a home's backlog and binds work to it, as the first mate does before registering it. */
-export async function promiseReply(check: Check, home: string): Promise<void> {
+export async function promiseReply(check: Check, home: string, workHome = "main"): Promise<void> {
   const time = (fromNow: number): string => new Date(Date.now() + fromNow).toISOString().replace(/\.\d+/, "");
   const json = (name: string, value: object): string => check.write(join(check.tmp, name), JSON.stringify(value));
   const request = json("request.json", {
@@ -30,7 +30,7 @@ export async function promiseReply(check: Check, home: string): Promise<void> {
   });
   const relation = json("relation.json", {
     relation_id: "rel-code",
-    work_ref: { home_id: "main", task_id: WORK },
+    work_ref: { home_id: workHome, task_id: WORK },
     role: "fulfills",
     required: true,
     generation: 1,
