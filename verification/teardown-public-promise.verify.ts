@@ -38,7 +38,7 @@ export default feature(
     await promise("secondmate:menus");
     const mate = await fleet.mate("menus");
     const { home } = mate;
-    const from = (env: Record<string, string> = {}) => ({ via: check.using({ env: { FM_HOME: home, ...env } }), home });
+    const from = (env: Record<string, string> = {}) => ({ via: check.using({ env: { FM_HOME: home, ...env } }) });
     const startedBy = (primary: string) => from({ FM_PUBLIC_FOLLOWUP_PRIMARY_HOME: primary });
     const parentFile = join(home, ".fm-secondmate-parent");
     const parent = (fields: Record<string, string>, more = "") =>

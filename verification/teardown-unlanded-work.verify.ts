@@ -21,8 +21,13 @@ export default feature({ needs: ["git", "tmux", "lsof", "bin/fm-teardown.sh"] },
   const task = await fleet.task("greet", project);
   const { id, worktree } = task;
 
+  const guarded = check.using({ env: { FM_TEARDOWN_GUARD_DONE: undefined, FM_SUPERVISION_MODEL: undefined } });
   write(`${worktree.dir}/README.md`, "# Half rewritten\n");
-  await refuses("an edit that was never committed stops the cleanup", id, DIRTY, { ...RULE, prints: ["WATCHER DOWN"] });
+  await refuses("an edit that was never committed stops the cleanup", id, DIRTY, {
+    ...RULE,
+    via: guarded,
+    prints: ["WATCHER DOWN"],
+  });
   await refuses("a mistyped --force discards nothing", id, DIRTY, { flags: ["--froce"] });
   await worktree.git("checkout", "--quiet", "README.md");
 

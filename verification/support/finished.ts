@@ -70,7 +70,7 @@ export function routeTo(id: string, place: string): string {
   return `- ${id} - Keeps the menus (${place}; scope: menus; projects: ; added 2026-01-01)\n`;
 }
 
-/** Writes tasks by hand, which costs a twentieth of a spawn. */
+/** Writes tasks by hand, which costs far less than a spawn. */
 export async function setUpFleet(check: Check): Promise<Fleet> {
   const { must, path, write } = check;
   const crew = setUpCrew(check);
@@ -80,6 +80,8 @@ export async function setUpFleet(check: Check): Promise<Fleet> {
   mkdirSync(yard);
   // Otherwise each teardown starts tasks-axi three times to word its reminder.
   write("config/backlog-backend", "manual\n");
+  // The warning about a missing watcher costs as much as a refusal.
+  Object.assign(check.env, { FM_TEARDOWN_GUARD_DONE: "1", FM_SUPERVISION_MODEL: "extension" });
   await tmux("new-session", "-d", "-s", "firstmate", "-n", "captain", "sleep", "900");
 
   const recorded = async (id: string, fields: Fields, place: Place): Promise<Recorded> => {

@@ -13,8 +13,6 @@ export const FORCE = { flags: ["--force"] };
 export interface Expected extends Partial<Changes> {
   flags?: string[];
   via?: Runner;
-  /** The home that `via` runs in, where it is not the check's. */
-  home?: string;
   rows?: string[];
   /** Files and folders that are left to another program, or to conditions of their own. */
   apartFrom?: string[];
@@ -43,9 +41,8 @@ export function teardownClaims(check: Check, { crew, open, yard }: Fleet): Teard
   const absolute = (paths: string[] = []) => paths.map((path) => check.path(path)).sort();
 
   const judge = (text: string, id: string, says: string[], expected: Expected, status: number): Claim => {
-    const { flags = [], via = check, home = check.home, rows = [], apartFrom = [], closes = [], only = /./ } = expected;
-    const memo = join(home, GUARD_MEMO);
-    const files = () => filesUnder([check.home, yard, ...inUserHome], absolute([memo, ...apartFrom]));
+    const { flags = [], via = check, rows = [], apartFrom = [], closes = [], only = /./ } = expected;
+    const files = () => filesUnder([check.home, yard, ...inUserHome], absolute([GUARD_MEMO, ...apartFrom]));
     const [before, gone] = [files(), absolute(expected.gone)];
     for (const closed of closes) open.delete(closed);
     const ran: Promise<Ran> = via.bin("fm-teardown.sh", id, ...flags);
