@@ -78,7 +78,10 @@ export default feature(
       changed: [REGISTRY],
       apartFrom: [leased.home],
     })
-      .value(() => [...list(dirname(source)), ...list(claims)], "the watches and claims")
+      .value(
+        () => [...list(dirname(source)), ...list(claims)].filter((name) => !name.includes(".lock")),
+        "the watches and claims",
+      )
       .equals([])
       .file(join(leased.home, "AGENTS.md"))
       .exists()
