@@ -19,6 +19,7 @@ const SUITE_NAMES = [
   "verification",
   "traces",
   "docs",
+  "gaps.md",
   "README.md",
   ".build",
 ];

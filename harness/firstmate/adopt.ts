@@ -10,13 +10,13 @@ import { firstmate } from "./profile.ts";
 /** firstmate's own test selection stops at a changed path that it does not know, unless that is under `docs/`. */
 export const FIRSTMATE_SUITE_DIR = "docs/verify";
 
-const SUITE_FILES = ["behaviors.tsv", "features", "verification", "traces", "docs/gaps.md"];
+const SUITE_FILES = ["behaviors.tsv", "features", "verification", "traces", "gaps.md"];
 const INVENTORY = "docs/documentation-audiences.json";
 
 /** A copy of the bundled suite, for a firstmate team to own. */
 export const bundledSuite: SuiteTemplate = {
   folder: FIRSTMATE_SUITE_DIR,
-  ref: "docs/gaps.md#needs-a-session",
+  ref: "gaps.md#needs-a-session",
   config: () => ({ profile: firstmate.name }),
   write(dir) {
     for (const name of SUITE_FILES) copyTree(join(PACKAGE_ROOT, name), join(dir, name), { links: "follow" });
