@@ -17,6 +17,8 @@ export interface Pipe {
   finish(): void;
   /** Calls back once every writer has gone, at once if that is now. */
   whenClosed(action: () => void): void;
+  /** Whether a writer was left at the last read. */
+  isHeld(): boolean;
 }
 
 const BATCH = 8;
@@ -70,7 +72,7 @@ export function openPipe(onData: (data: Buffer) => void): Pipe {
     if (socket.destroyed) action();
     else socket.once("close", action);
   };
-  return { writeFd, drain, finish, whenClosed };
+  return { writeFd, drain, finish, whenClosed, isHeld: () => !socket.destroyed };
 }
 
 export function closeWriteEnd(pipe: Pipe): void {

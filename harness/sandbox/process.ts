@@ -52,9 +52,11 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
  */
 export function launch(spec: Launch): Running {
   let quiet: NodeJS.Timeout | undefined;
+  let chunksHeard = 0;
   let wasHeldOpen = false;
   let wrapped: Wrapped | undefined;
   const overheard = (listener: Launch["onStdout"]) => (data: Buffer) => {
+    chunksHeard++;
     quiet?.refresh();
     wrapped?.hear(data);
     listener(data);
@@ -124,7 +126,12 @@ export function launch(spec: Launch): Running {
         wasHeldOpen = true;
         finish();
       };
-      quiet = setTimeout(giveUp, GRACE_MS);
+      quiet = setTimeout(() => {
+        // When we were too busy to read, the silence was ours. What is waiting starts this timer anew.
+        const before = chunksHeard;
+        drain();
+        if (chunksHeard === before && stdout.isHeld()) giveUp();
+      }, GRACE_MS);
       timers.push(quiet, setTimeout(giveUp, LONGEST_HEARING_MS));
       stdout.whenClosed(finish);
     });

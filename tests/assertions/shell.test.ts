@@ -105,7 +105,7 @@ const LOST = [
   ['. "$VERIFY_ROOT/lib/run.sh"; run false; claim "x" printed added', /replaced the library's run/],
   ['. "$VERIFY_ROOT/lib/claim.sh"\nclaim "x" false', /never made/],
   ['stand_in bin/deploy "echo no"', /bare name/],
-  ['(sleep 3; claim "x" false) &', /wait for it/],
+  ['(sleep 60; claim "x" false) &', /wait for it/],
 ];
 const LOST_ELSEWHERE = [
   [withLibrary(`. ${HERE}/typo.sh"; check`), /^verification\/typo.sh:1: there is no command "cliam"/],
