@@ -79,9 +79,11 @@ async function measureChange(
   const controls = new Map<string, FeatureResult>();
   for (const result of await copies.drive(copy, features, "control", { measurement })) {
     // A feature that is red on some claims can still notice a mutant by its others.
-    if (result.outcome === "passed" || (result.outcome === "failed" && !result.fault))
+    if (result.outcome === "passed" || (result.outcome === "failed" && !result.fault)) {
       controls.set(result.name, result);
-    else if (!result.skip)
+      const red = result.claims.find(({ ok, known }) => !ok && !known);
+      if (red) say(`# ${result.name} fails without any mutant: ${red.text}`);
+    } else if (!result.skip)
       say(`# ${result.name}: not used, since its control run did not end well: ${troubleOf(result)?.split("\n")[0]}`);
   }
   const { mutants, notes } = await planMutants(challenge, { commit, paths }, measurement, controls);
@@ -160,7 +162,7 @@ async function tryMutant(
     const red = result?.claims.find(isNewRed)?.text ?? (result?.outcome === "failed" ? result.fault : undefined);
     if (red !== undefined) return { word: "caught", by: control.name, reason: red };
     if (result?.outcome !== control.outcome)
-      trouble ??= `${control.name}: ${(result && troubleOf(result)) ?? "it went otherwise"}`;
+      trouble ??= `${control.name}: ${(result && troubleOf(result)) ?? "it passes with the mutant, and fails without"}`;
   }
   return trouble
     ? { word: "not tried", reason: trouble }

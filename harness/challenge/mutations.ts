@@ -17,23 +17,26 @@ const GIT_WRITES = new Set("add commit merge rebase reset checkout switch push f
 export function mutationOf(node: CommandNode, script: ShellScript): Mutation | undefined {
   const { text } = script;
   const written = text.slice(node.pos, node.end);
-  const become = (kind: Mutation["kind"], replacement: string): Mutation => ({
+  const become = (kind: Mutation["kind"], replacement: string, part: SyntaxNode = node): Mutation => ({
     kind,
-    text: () => text.slice(0, node.pos) + replacement + text.slice(node.end),
+    text: () => text.slice(0, part.pos) + replacement + text.slice(part.end),
   });
+  const breaksOf = ({ pos, end }: SyntaxNode): string => " \\\n".repeat(text.slice(pos, end).split("\n").length - 1);
   if (node.type !== "Command" || TESTS.has(nameOf(node) ?? "") || isClause(node, script)) {
     const hasBody = node.type === "Command" && node.redirects.some(({ type }) => type === "HereDoc");
     return hasBody || !isHeeded(node, script) ? undefined : become("flip the test", `{ ! ${written}; }`);
   }
   const [name, status = ""] = wordsOf(node).map(({ value }) => value);
   if ((name === "exit" || name === "return") && /^[1-9]\d*$/.test(status)) return become("drop the failure", ":");
-  if (!writes(node)) return undefined;
+  // The command itself still runs: whatever else it does must not catch the mutant.
+  const target = fileWrittenBy(node);
+  if (target) return become("drop the write", `/dev/null${breaksOf(target)}`, target);
+  if (!isWriter(node)) return undefined;
   // What is piped in is still read, and a here-document keeps its start.
   const isPiped = script.parentOf(node)?.type === "Pipeline";
   const bodies = node.redirects.flatMap((one) => (one.type === "HereDoc" ? ` ${text.slice(one.pos, one.end)}` : []));
-  const breaks = " \\\n".repeat(written.split("\n").length - 1);
   const isLast = isPiped && (script.parentOf(node) as Extract<SyntaxNode, { type: "Pipeline" }>).commands[0] !== node;
-  return become("drop the write", `${isLast ? "cat >/dev/null" : ":"}${breaks}${bodies.join("")}`);
+  return become("drop the write", `${isLast ? "cat >/dev/null" : ":"}${breaksOf(node)}${bodies.join("")}`);
 }
 
 /** Any command is a test when an `if` asks it. */
@@ -54,18 +57,21 @@ function isHeeded(node: CommandNode, script: ShellScript): boolean {
   );
 }
 
-function writes(command: Command): boolean {
-  const [name = "", ...args] = wordsOf(command).map(({ value }) => value);
-  const toFile = command.redirects.some(
-    (one) =>
-      one.type === "Redirect" &&
-      /^&?>[>|]?$/.test(one.operator) &&
-      (one.descriptor === undefined || (one.descriptor.type === "FileDescriptor" && one.descriptor.value === 1)) &&
-      !one.target?.value.startsWith("/dev/"),
+/** The word that names the file to which its output is redirected. */
+function fileWrittenBy(command: Command): SyntaxNode | undefined {
+  const targets = command.redirects.flatMap((one) =>
+    one.type === "Redirect" &&
+    /^&?>[>|]?$/.test(one.operator) &&
+    (one.descriptor === undefined || (one.descriptor.type === "FileDescriptor" && one.descriptor.value === 1))
+      ? (one.target ?? [])
+      : [],
   );
-  if (name === "exec") return false;
+  return nameOf(command) === "exec" ? undefined : targets.findLast(({ value }) => !value.startsWith("/dev/"));
+}
+
+function isWriter(command: Command): boolean {
+  const [name = "", ...args] = wordsOf(command).map(({ value }) => value);
   return (
-    toFile ||
     WRITERS.has(name) ||
     (name === "sed" && args.some((arg) => arg.startsWith("-i"))) ||
     (name === "git" && args.some((arg) => GIT_WRITES.has(arg)))

@@ -36,11 +36,18 @@
 
   # _verify_cover LINE COMMAND LAST [FILE]
   _verify_cover() {
-    local file=${4-${BASH_SOURCE[1]-}}
+    local file=${4-${BASH_SOURCE[1]-}} called=""
     _verify_seen[$1:$file:$2]=1
     # While another trap runs, bash keeps giving the command before it. So a text that comes again and again may be stale.
-    if [[ $2 == "${_verify_seen[text]}" ]]; then _verify_seen[repeats]+=r; else _verify_seen[text]=$2 _verify_seen[repeats]=''; fi
-    [[ $file == "${BASH_SOURCE[0]}" ]] || _verify_cover_tell "ran${_verify_seen[repeats]:0:2}" "$1" "$BASH_SUBSHELL" "$file" "${2:0:300}"
+    # The lines of that trap's own text are not the file's. Those of a function that it calls are, and lie deeper.
+    if [[ $2 != "${_verify_seen[text]}" ]]; then
+      _verify_seen[text]=$2 _verify_seen[repeats]='' _verify_seen[depth]=${#FUNCNAME[@]}
+    elif [[ ${#FUNCNAME[@]} -gt ${_verify_seen[depth]} ]]; then
+      _verify_seen[repeats]+=r called=${FUNCNAME[1]-}
+    else
+      _verify_seen[repeats]+=r _verify_seen[depth]=${#FUNCNAME[@]}
+    fi
+    [[ $file == "${BASH_SOURCE[0]}" ]] || _verify_cover_tell "ran${_verify_seen[repeats]:0:2} $called" "$1" "$BASH_SUBSHELL" "$file" "${2:0:300}"
     case $2 in
       *trap\ * | *set\ [-+\"\$]*) [[ $file == "${BASH_SOURCE[0]}" || $file == */harness/api/* ]] || _verify_cover_yield "$2" ;;
     esac

@@ -18,6 +18,8 @@ export interface CommandNote {
   text: string;
   /** The text may be that of an earlier command. */
   mayBeStale: boolean;
+  /** The function that it is in, if that was called since the text was first given. */
+  called: string;
 }
 
 /** A pipe holds some hundred notes, which takes bash longer than this to write. To wake for each note costs more. */
@@ -68,9 +70,10 @@ function readWaiting(descriptor: number): number {
 }
 
 function parseNote(record: string): CommandNote {
-  const [kind = "", line, depth, file = "", now = "", first = "", ...rest] = Buffer.from(record, "latin1")
+  const [head = "", line, depth, file = "", now = "", first = "", ...rest] = Buffer.from(record, "latin1")
     .toString()
     .split("\u001f");
+  const [kind, called = ""] = head.split(" ");
   const text = rest.join("\u001f");
   return {
     kind: kind === "stopped" || kind === "old" ? kind : "ran",
@@ -81,5 +84,6 @@ function parseNote(record: string): CommandNote {
     text,
     // A failure that is handed up through several callers gives the same `return` each time.
     mayBeStale: kind === "ranrr" && !/^return\b/.test(text),
+    called,
   };
 }

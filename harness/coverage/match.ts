@@ -1,4 +1,5 @@
 // Says which command of a script a note is about. bash gives only a line and a text, and neither is exact.
+import { nameOf } from "../assertions/shell-script.ts";
 import type { CommandNote } from "./listener.ts";
 import type { ScriptCommand, ScriptCommands } from "./script-commands.ts";
 import { squash } from "./script-commands.ts";
@@ -14,7 +15,16 @@ export function matcherFor(script: ScriptCommands): (note: CommandNote) => Match
   const inStatement = byLine(script.counted, (command) => script.statementOf(command));
   const substituted = byLine(script.substituted, ({ from, to }) => [from, to]);
 
-  return ({ line, text, isInSubshell, mayBeStale }) => {
+  const evals = script.counted.filter(({ node }) => nameOf(node) === "eval");
+
+  /** With no text to go by, the line must be the file's own. Those of an `eval` and of a substitution run on past its end. */
+  const isOwnLine = ({ line, called, isInSubshell }: CommandNote, { owner }: ScriptCommand): boolean =>
+    called === owner &&
+    !evals.some((one) => one.owner === owner && one.to < line) &&
+    !(isInSubshell && substituted.has(line));
+
+  return (note) => {
+    const { line, text, isInSubshell, mayBeStale } = note;
     const here = onLine.get(line) ?? [];
     const functions = script.heads.get(line);
     const isCut = Buffer.byteLength(text) > WHOLE_TEXT;
@@ -25,7 +35,7 @@ export function matcherFor(script: ScriptCommands): (note: CommandNote) => Match
 
     if (mayBeStale) {
       const [only] = here;
-      const isSure = only && here.length === 1 && !functions && (only.isInFunction || own.length > 0);
+      const isSure = only && here.length === 1 && !functions && (own.length > 0 || isOwnLine(note, only));
       return isSure ? { kind: "ran", command: only } : { kind: "one of", commands: here };
     }
     const inner = isInSubshell ? fitting(substituted.get(line)) : [];

@@ -15,7 +15,8 @@ export interface ScriptCommand {
   /** The lines that bash may give for it. */
   from: number;
   to: number;
-  isInFunction: boolean;
+  /** The name of the function that it is in. */
+  owner?: string;
 }
 
 const COMMANDS = new Set(["Command", "TestCommand", "ArithmeticCommand"]);
@@ -36,7 +37,7 @@ export class ScriptCommands {
 
   constructor(file: string, text: string) {
     this.script = new ShellScript(file, text);
-    this.#visit(this.script.root, { source: text, isInFunction: false });
+    this.#visit(this.script.root, { source: text });
     this.counted.sort((a, b) => a.node.pos - b.node.pos);
   }
 
@@ -56,7 +57,7 @@ export class ScriptCommands {
   #visit(node: SyntaxNode, around: Around): void {
     const inner = { ...around };
     if (node.type === "Script") inner.source = node.source ?? around.source;
-    if (node.type === "Function") inner.isInFunction = true;
+    if (node.type === "Function") inner.owner = node.name.value;
     if (!around.lines && (COMMANDS.has(node.type) || HEADS.has(node.type) || node.type === "Redirected"))
       inner.holder = node;
     if (SUBSTITUTIONS.has(node.type) && !around.lines) {
@@ -71,7 +72,7 @@ export class ScriptCommands {
     }
     if (COMMANDS.has(node.type)) {
       const [from, to] = around.lines ?? this.#linesOf(node);
-      const command = { ...spell(node as CommandNode, around.source), from, to, isInFunction: around.isInFunction };
+      const command = { ...spell(node as CommandNode, around.source), from, to, owner: around.owner };
       (around.lines ? this.substituted : this.counted).push(command);
     }
     forEachChild(node, (child) => this.#visit(child, inner));
@@ -81,7 +82,7 @@ export class ScriptCommands {
 interface Around {
   /** The text that positions are in. */
   source: string;
-  isInFunction: boolean;
+  owner?: string;
   /** The command or the loop whose words are being gone through. */
   holder?: SyntaxNode;
   /** Inside a substitution, the lines that bash may give. */

@@ -52,8 +52,30 @@ false | true || echo "status $? $PIPESTATUS"
 [[ ab =~ (b) ]] && : last && echo "$_ $BASH_REMATCH"
 exit 0
 echo NO`;
+/** Inside a trap bash gives no command's text, and the lines of the trap's own text or of an `eval` look like the file's. */
+const TRAPS = String.raw`#!/bin/bash
+leave() {
+  false &&
+    rm MAYBE
+  exit 0
+}
+finish() {
+  : first
+  eval "$hooks"
+  : MAYBE
+}
+other() {
+  rm MAYBE
+}
+hooks=$'a=1\nb=2\nc=3\nd=4\ne=5'
+trap 'a=1
+  b=2
+  c=3
+  d=4; finish' EXIT
+leave`;
 const files = {
   "bin/shapes": SHAPES,
+  "bin/traps": TRAPS,
   "lib/words.sh": 'say() {\n  local text=$1\n  [ "$#" = 2 ] || return 1 NO\n}\nunused() { echo NO; }\n',
   "bin/idle": "#!/bin/bash\necho NO\n",
   "bin/copied": "#!/bin/bash\necho copied || echo NO\n",
@@ -67,7 +89,7 @@ const files = {
 };
 const check = `. "$VERIFY_LIB"
 cp "$VERIFY_ROOT/bin/copied" .
-for script in "$VERIFY_ROOT"/bin/{shapes,traced,returns,posix} ./copied; do run "$script"; done
+for script in "$VERIFY_ROOT"/bin/{shapes,traps,traced,returns,posix} ./copied; do run "$script"; done
 run env -i "$VERIFY_ROOT/bin/hidden"
 claim "it ran [rows: shapes]" printed hidden`;
 const entryPoints = Object.keys(files).flatMap((path) => /^bin\/(.*)/.exec(path)?.[1] ?? []);
@@ -92,6 +114,7 @@ t.test("each command is told apart", async (t) => {
     "bin/returns",
     "bin/shapes",
     "bin/traced",
+    "bin/traps",
     "lib/words.sh",
   ]);
   for (const [path, file] of Object.entries<any>(coverage.files)) {

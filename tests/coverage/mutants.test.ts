@@ -14,9 +14,10 @@ const MUTANTS = [
   ["[[ $a ]] || true; (( n++ )); exit $n", []],
   ["while (( n < 2 )); do :; done", ["while { ! (( n < 2 )); }; do :; done"]],
   ["echo a >/dev/null 2>log; echo b >&2; exec >log", []],
-  ['printf "a\nb" >>log', [": \\\n"]],
+  ['store "a b" >>"$HOME/log"', ['store "a b" >>/dev/null']],
+  ['touch "a\nb"', [": \\\n"]],
   ["sort a | tee b", ["sort a | cat >/dev/null"]],
-  ["cat >a <<EOF && mv a b\ntext\nEOF", [": <<EOF && mv a b\ntext\nEOF", "cat >a <<EOF && :\ntext\nEOF"]],
+  ["cat >a <<EOF && mv a b\ntext\nEOF", ["cat >/dev/null <<EOF && mv a b\ntext\nEOF", "cat >a <<EOF && :\ntext\nEOF"]],
   ["git -C a commit -m b; git status", [":; git status"]],
 ] as const;
 t.test("each kind of command has its mutant, which bash can read", async (t) => {
