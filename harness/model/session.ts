@@ -132,6 +132,8 @@ export interface StepRecord {
   cutShort?: true;
   /** For each condition of `until` that was seen to hold, after how many milliseconds of waiting. */
   heldAfter?: Record<string, number>;
+  /** For each of those, what was seen when it last held. */
+  found?: Record<string, string>;
   /** When that waiting began, since the session did. */
   beganMs?: number;
   /** The condition of `until` that did not hold at the last look. */

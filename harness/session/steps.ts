@@ -16,7 +16,7 @@ const JOURNAL_LAG_MS = 500;
 type Outcome = Pick<StepRecord, "ok" | "reason" | "vacuous" | "cutShort" | "wasForbidden">;
 
 /** What is known of a step's waiting, however that ends. */
-type Waiting = Pick<StepRecord, "answered" | "heldAfter" | "missed" | "beganMs"> & { waited(): number };
+type Waiting = Pick<StepRecord, "answered" | "heldAfter" | "found" | "missed" | "beganMs"> & { waited(): number };
 
 /** Plays steps, and makes a claim of each. */
 export class StepPlayer {
@@ -144,7 +144,8 @@ export class StepPlayer {
     const budgetSec = Math.min(written.budgetSec, this.budgetsSec[number - 1] ?? written.budgetSec);
     const waited = (): number => Math.round(performance.now() - began);
     const heldAfter: Record<string, number> = {};
-    const waiting: Waiting = { waited, heldAfter, beganMs: beganAt - this.session.recorder.beganAt };
+    const found: Record<string, string> = {};
+    const waiting: Waiting = { waited, heldAfter, found, beganMs: beganAt - this.session.recorder.beganAt };
     this.#waiting = waiting;
     // That something was not done is known only once the journal has caught up.
     const needsWhole = [...never, ...until.filter(({ negated }) => negated)].some(
@@ -152,8 +153,9 @@ export class StepPlayer {
     );
     let reason = "";
     const look = async (): Promise<Outcome | undefined> => {
-      const wanted = await judge(until, view, baselines, "until", ({ text }) => {
+      const wanted = await judge(until, view, baselines, "until", ({ text }, seen) => {
         heldAfter[text] ??= waited();
+        found[text] = seen;
       });
       waiting.missed = wanted.kind === "holds" ? undefined : wanted.missed;
       // After `until`, so that nothing forbidden can slip in between the two looks.

@@ -53,7 +53,7 @@ function partsOf(moment: Moment, isOpen: boolean): [string, Content] {
 function entryBody({ kind, text, ok, changes }: TimelineEntry): Content {
   if (changes) return changes.map(changeBody);
   if (ok !== undefined) return html`<span class="${ok ? "held" : "failed"}">${ok ? "ok" : "not ok"}</span> ${text}`;
-  return html`<p class="said"><span class="dim">${kind}</span> ${text}</p>`;
+  return html`<p class="said">${kind !== "health" && html`<span class="dim">${kind}</span> `}${text}</p>`;
 }
 
 function hooksBody(hooks: readonly Extract<AgentEvent, { kind: "hook" }>[]): Html {

@@ -22,6 +22,12 @@ export function renderRun(result: RunResult): string {
     result.suite.root,
     ...(result.suite.root === checkout.root ? [] : ["--checkout", checkout.root]),
   ];
+  // Who ran one feature wants its story first.
+  const isAlone = features.length === 1;
+  const picture = html`<section id="picture"><h2>The ledger by source</h2>${ledgerPicture(verdict.rows)}</section>\n`;
+  const details = html`<section id="features"><h2>Features <small>${features.length}</small></h2>
+${failuresFirst(features, defects).map((feature) => featureDetails(feature, { defects, where, isAlone }))}
+</section>\n`;
   return page(
     `${text} · ${product}`,
     html`<header class="${tone}">
@@ -35,10 +41,7 @@ ${shareBar(verdict.rows)}
 </header>
 <main>
 <div class="cards">${glance(result, defects)}</div>
-<section id="picture"><h2>The ledger by source</h2>${ledgerPicture(verdict.rows)}</section>
-<section id="features"><h2>Features <small>${features.length}</small></h2>
-${failuresFirst(features, defects).map((feature) => featureDetails(feature, { defects, where, isAlone: features.length === 1 }))}
-</section>
+${isAlone ? [details, picture] : [picture, details]}
 <section id="behaviors"><h2>Behaviors <small>${verdict.rows.length}</small></h2>${ledgerTable(result)}</section>
 ${result.coverage && coverageSection(result.coverage)}
 ${result.refNotes && refNotes(result.refNotes)}

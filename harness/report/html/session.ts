@@ -57,14 +57,15 @@ function asides({ snapshots, hiddenChanges }: Chapter, folder: string): Html {
   return html`<div class="asides files">${
     hiddenChanges.length > 0 &&
     folded(`${plural(hiddenChanges.length, "change")} to hidden files`, hiddenChanges.map(changeBody))
-  }${earlier.length > 0 && folded(`${earlier.length} earlier screens and listings`, earlier)}${links.slice(-SNAPSHOTS_UNFOLDED)}</div>`;
+  }${earlier.length > 0 && folded(`earlier screens and listings (${earlier.length})`, earlier)}${links.slice(-SNAPSHOTS_UNFOLDED)}</div>`;
 }
 
 function judgement(step: StepRecord, number: number, folder: string, atMs: number, moments: readonly Moment[]): Html {
   const { ok, ms, budgetSec, never, reason, rows, vacuous, cutShort, answered, wasForbidden } = step;
+  const found = new Map(Object.entries(step.found ?? {}));
   const conditions = conditionsOf(step).map(
     ([text, state]) =>
-      html`<li>${stateOf(vacuous ? { state: "held before the message" } : state)} <code>${text}</code></li>`,
+      html`<li>${stateOf(vacuous ? { state: "held before the message" } : state)} <code>${text}</code>${state.state === "held" && found.has(text) && html` <span class="dim">found: ${found.get(text)}</span>`}</li>`,
   );
   const changed = new Set(
     moments.flatMap((moment) => (moment.kind === "entry" ? (moment.entry.changes ?? []) : [])).map(({ path }) => path),
@@ -74,7 +75,7 @@ function judgement(step: StepRecord, number: number, folder: string, atMs: numbe
   return html`<div class="judgement ${ok ? "good" : "bad"}" id="step-${folder}/${number}"><p>${word} step ${number} <span class="dim">at ${clock(atMs)}, ${cutShort && "cut short "}${waited}</span> <a href="#step-${folder}/${number}" aria-label="Link to step ${number}">#</a></p>
 ${!ok && block(reason)}<ul>${conditions}${
     never &&
-    html`<li>${wasForbidden ? html`<span class="failed">happened, and never may</span>` : html`<span class="dim">was not seen to happen</span>`} <code>${never}</code></li>`
+    html`<li>${wasForbidden ? html`<span class="failed">happened, and never may</span>` : html`<span class="dim">forbidden, and never reached</span>`} <code>${never}</code></li>`
   }</ul>${answered && html`<p><span class="dim">Answers given</span> ${answered.join(" · ")}</p>`}${
     changed.size > 0 &&
     html`<p><span class="dim">Files that changed</span> <code>${someOf([...changed], 20)}</code></p>`

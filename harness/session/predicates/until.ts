@@ -92,7 +92,7 @@ export async function judge(
   view: SessionView,
   baselines: Baselines,
   key: "until" | "never" = "until",
-  onHeld?: (condition: Condition) => void,
+  onHeld?: (condition: Condition, found: string) => void,
 ): Promise<Judgement> {
   let blind: Judgement | undefined;
   const seen: string[] = [];
@@ -108,7 +108,7 @@ export async function judge(
       else if (holds !== !negated) return { kind: "fails", reason: `${text} does not hold: ${found}`, missed: text };
       else if (!negated || predicate.role !== "journal") from = Math.max(from, (!negated && since) || Date.now());
       if (from > upTo) return { kind: "fails", reason: "its conditions never held together" };
-      onHeld?.(condition);
+      onHeld?.(condition, found);
       seen.push(predicate.role === "journal" && predicate.baseline ? `since the message, ${found}` : found);
     } catch (error) {
       blind ??= { kind: "blind", reason: `could not look for ${text}: ${messageOf(error)}` };
