@@ -48,6 +48,10 @@ export async function guessSubcommands(
   const pending = tools.length === 1 && silent.length === 1 && hasSome() ? silent : [];
 
   const found: SubcommandGuess = { helps, pending, reasons: [], warnings: [] };
+  for (const name of guess.scripts.map((path) => basename(path)).filter((one) => isDispatcher(guess, one)))
+    found.reasons.push(
+      `the ${name}-* scripts are the subcommands of ${name}; if it has more, name it in sources.subcommands`,
+    );
   for (const tool of tools) {
     const answer = answers.get(tool);
     if (answer?.kind === "read") {
@@ -67,12 +71,16 @@ export async function guessSubcommands(
 }
 
 /** A script that knows no help might do its work when it is asked for that, so it is left alone. */
-function toolsOf(product: Product, { scripts, commands }: Guess): string[] {
-  const isDispatcher = (name: string): boolean => scripts.some((path) => basename(path).startsWith(`${name}-`));
+function toolsOf(product: Product, guess: Guess): string[] {
+  const { scripts, commands } = guess;
   const own = scripts.filter((path) => /^(?:bin\/)?[^/]+$/.test(path));
   if (own.length + commands.length > MOST_ASKED) return [];
   const helping = own.filter((path) => /help|usage|argparse|click|commander|yargs/i.test(product.text(path)));
   return [...commands.map(({ name }) => name), ...helping.map((path) => basename(path))].filter(
-    (name) => !isDispatcher(name),
+    (name) => !isDispatcher(guess, name),
   );
+}
+
+function isDispatcher({ scripts }: Guess, name: string): boolean {
+  return scripts.some((path) => basename(path).startsWith(`${name}-`));
 }

@@ -23,6 +23,9 @@ export function differenceNotes(
   round: Round,
 ): string[] {
   const { paths } = product.fixtures;
+  const renames = [...product.renamed].map(([path, old]) => `${old} to ${path}`);
+  const oldNames = new Set(product.renamed.values());
+  const removed = product.removed.filter((path) => !oldNames.has(path));
   const leavesWorkOut = change.commit === tree.commit && tree.uncommitted.length > 0;
   const unnamed = suite.features.length - features.length;
   return [
@@ -30,6 +33,8 @@ export function differenceNotes(
     leavesWorkOut && `uncommitted work is no part of a range of commits: ${someOf(tree.uncommitted)}`,
     product.hasOtherSuite &&
       `the suite at ${change.label} differs from the checkout's, and both sides run the checkout's`,
+    renames.length > 0 && `renamed: ${someOf(renames, 20)}`,
+    removed.length > 0 && `removed: ${someOf(removed, 20)}`,
     paths.length > 0 && `new, named only by checks, and given to both sides: ${someOf(paths, 20)}`,
     ...SIDES.map(
       (side) =>

@@ -50,7 +50,7 @@ export function compare(
     const features = await judgeRound(challenge, copies, product, round, again);
     const coverage =
       request.coverage && !signal.aborted
-        ? await (await import("./measure-change.ts")).measureChange(challenge, copies, range, changed, round.change)
+        ? await (await import("./measure-change.ts")).measureChange(challenge, copies, range, product, round.change)
         : undefined;
 
     const side = (name: SideName): Side => ({
@@ -61,6 +61,7 @@ export function compare(
     });
     const [base, change] = [side("base"), side("change")];
     const ran = new Set([...base.features, ...change.features].flatMap((feature) => feature.ran ?? []));
+    const removed = new Set(product.removed);
     const isIgnored = ignoredBy(suite);
     const notes = [
       ...differenceNotes(challenge, range, product, round),
@@ -72,7 +73,10 @@ export function compare(
       base,
       change,
       features,
-      changedAndNotRun: changed.filter((path) => !path.startsWith("../") && !ran.has(path) && !isIgnored(path)),
+      changedAndNotRun: changed.filter(
+        (path) => !path.startsWith("../") && !ran.has(path) && !isIgnored(path) && !removed.has(path),
+      ),
+      editedChecks: product.editedChecks,
       changed,
       range: spellRange(range),
       noDifference: noDifference(range, product),

@@ -21,10 +21,14 @@ export async function judgeRound(
   const [then, now] = [scriptsByRow(round.base.suite, rows), scriptsByRow(round.change.suite, rows)];
   const [added, removed] = [onlyIn(now, then), onlyIn(then, now)];
   const differs = differsFor(round, product.changed);
+  // A library is found by the product itself on each side, so its new name fails no check on the base.
+  const entryPoints = new Set(findScripts(round.change.suite).values());
+  const renamed = new Map([...product.renamed].filter(([path]) => entryPoints.has(path)));
   const known = (change: FeatureResult): Circumstances => ({
     added,
     removed,
     newFiles: product.added,
+    renamed,
     isSameCode: !differs(change.name),
     isKnownRed: knownDefects([change], rows).length > 0,
   });

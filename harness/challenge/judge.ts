@@ -11,6 +11,8 @@ export interface Circumstances {
   removed: ReadonlyMap<string, string>;
   /** The files that only the change has. */
   newFiles?: readonly string[];
+  /** The scripts that have a new path, each with its old one. */
+  renamed?: ReadonlyMap<string, string>;
   /** No file of the product differs among the feature's inputs, so whatever flips is flaky. */
   isSameCode?: boolean;
   /** On the change it fails, and only by known defects. */
@@ -27,6 +29,8 @@ export function judgeFeature(base: FeatureResult, change: FeatureResult, known: 
   const [word, reason] = decide(base, change, claims, known);
   const judged = { name: change.name, word, reason, claims };
   if (known.isSameCode && isFlip(judged)) return doubted(judged, "only with the same code on both sides");
+  const renaming = word === "proves" ? renamingFor(change, known) : undefined;
+  if (renaming) return doubted(judged, `${renaming}, which alone can explain that`);
   return word === "proves" && change.grade === "rehearsal" ? doubted(judged, "only in a rehearsal") : judged;
 }
 
@@ -50,6 +54,12 @@ export function judgeAgain(
   if (repeats) return first;
   const doubt = `not again in the other order (${second.reason})`;
   return { ...first, word: "not compared", reason: `${first.reason}, but ${doubt}` };
+}
+
+function renamingFor({ ran = [], claims }: FeatureResult, { renamed, added }: Circumstances): string | undefined {
+  const claimed = claims.flatMap(({ rows }) => rows.flatMap((id) => added.get(id) ?? []));
+  const path = [...claimed, ...ran].find((one) => renamed?.has(one));
+  return path && `${renamed?.get(path)} was renamed to ${path}`;
 }
 
 /** A regression that does not count is still no clean bill. */

@@ -1,4 +1,5 @@
 // `compare --coverage`. Measuring changes how bash runs a script, so it has a run of its own, which nothing is judged by.
+import { nodesIn } from "../assertions/shell-script.ts";
 import { changedCommands } from "../coverage/changed-commands.ts";
 import { Measurement } from "../coverage/measurement.ts";
 import type { ScriptCommand } from "../coverage/script-commands.ts";
@@ -12,17 +13,19 @@ import { takeStamps, touchedSince } from "../usage/stamps.ts";
 import { surveyOf } from "../usage/survey.ts";
 import type { Challenge, Copies } from "./copies.ts";
 import { wentAlike } from "./earlier.ts";
+import type { ProductChange } from "./product-change.ts";
 import type { Range } from "./range.ts";
 import type { DrivenSide } from "./round.ts";
 
 const COMMAND_CHARACTERS = 160;
+const BRANCHING = new Set(["If", "Case", "While", "For"]);
 
 /** Runs the features that can have used a changed script once more on the change, until every changed command has run. */
 export async function measureChange(
   challenge: Challenge,
   copies: Copies,
   range: Range,
-  changed: readonly string[],
+  { changed, renamed }: ProductChange,
   judged: DrivenSide,
 ): Promise<ChangedScript[]> {
   const { redactor } = copies.evidence;
@@ -35,7 +38,7 @@ export async function measureChange(
   const scripts = new Map<string, ScriptCommand[]>();
   for (const path of changed.filter((one) => measurement.paths.has(one))) {
     const script = measurement.scriptAt(path);
-    const before = await textAt(challenge.suite.checkout, range.base.commit, path);
+    const before = await textAt(challenge.suite.checkout, range.base.commit, renamed.get(path) ?? path);
     const commands = "commands" in script ? changedCommands(before, script.commands) : undefined;
     if (commands?.length !== 0) scripts.set(path, commands ?? []);
   }
@@ -80,17 +83,19 @@ export async function measureChange(
     const notMeasurable = coverage.notMeasurable[path] ?? (isBuilt ? undefined : "the change did not build");
     const seen = new Map<number, MeasuredCommand>(file ? commandsOf(file).map((one) => [one.start, one]) : []);
     const unsure = whyUnsure(path);
-    const describe = ({ node }: ScriptCommand): ChangedCommand[] => {
+    const describe = ({ node, from, to }: ScriptCommand): ChangedCommand[] => {
       if (!("commands" in script)) return [];
       const parsed = script.commands.script;
       const state = (!notMeasurable && seen.get(node.pos)?.state) || "not measurable";
+      // It counts as one command, though the changed line may be in a branch that was not taken.
+      const hidesBranches = from < to && nodesIn(node).some(({ type }) => BRANCHING.has(type));
       const text = redactor.text((file?.source ?? parsed.text).slice(node.pos, node.end));
       return [
         {
           line: parsed.lineOf(node),
           lastLine: parsed.lineOf({ pos: node.end - 1 }),
           text: startOf(text),
-          state: state === "did not run" && unsure ? "not measurable" : state,
+          state: (state === "ran" ? hidesBranches : unsure) ? "not measurable" : state,
         },
       ];
     };

@@ -3,7 +3,8 @@ import { changedCommands } from "../coverage/changed-commands.ts";
 import type { Measurement } from "../coverage/measurement.ts";
 import { productScripts } from "../coverage/product-scripts.ts";
 import { sha256 } from "../evidence/seal.ts";
-import { changedBetween, textAt } from "../git/history.ts";
+import { changedBetween, filesAt, textAt } from "../git/history.ts";
+import { findRenames } from "../git/renames.ts";
 import { Present } from "../history/present.ts";
 import { readStanding } from "../history/read-standing.ts";
 import { isCurrent, standingResult } from "../history/standing.ts";
@@ -42,7 +43,7 @@ export async function findChange(
 }
 
 export async function planMutants(
-  { suite, ledger }: Challenge,
+  { suite, tree, ledger }: Challenge,
   { commit, paths }: { commit: string; paths: readonly string[] },
   measurement: Measurement,
   controls: ReadonlyMap<string, FeatureResult>,
@@ -50,6 +51,8 @@ export async function planMutants(
   const mutants: Mutant[] = [];
   const notes: string[] = [];
   const sources = new Map(ledger.rows.map(({ id, source }) => [id, source]));
+  const base = { commit, files: await filesAt(tree.root, commit) };
+  const renamed = await findRenames(tree.root, base, { files: tree.files }, paths);
   let [changed, ran] = [0, 0];
   for (const path of paths) {
     const read = measurement.scriptAt(path);
@@ -61,7 +64,8 @@ export async function planMutants(
     const source = `bin:${measurement.entryPointAt(path)}`;
     const isAbout = ({ claims }: FeatureResult): number =>
       Number(claims.some(({ rows }) => rows.some((id) => sources.get(id) === source)));
-    for (const command of changedCommands(await textAt(suite.checkout, commit, path), read.commands)) {
+    const before = await textAt(suite.checkout, commit, renamed.get(path) ?? path);
+    for (const command of changedCommands(before, read.commands)) {
       const runners = measurement.featuresThatRan(command).flatMap((name) => controls.get(name) ?? []);
       changed++;
       if (runners.length === 0) continue;

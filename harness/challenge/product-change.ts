@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { filesAt } from "../git/history.ts";
+import { findRenames } from "../git/renames.ts";
 import { differences, readTree } from "../git/tree.ts";
 import { CONFIG_FILE, isWithin } from "../model/paths.ts";
 import { splitSource } from "../model/row.ts";
@@ -20,10 +21,15 @@ export interface ProductChange {
   changed: string[];
   /** Those that the base lacks. */
   added: string[];
+  removed: string[];
+  /** For each added file that was only renamed, more or less, its path on the base. */
+  renamed: Map<string, string>;
   /** New data files that only the checks name. They are today's suite too. */
   fixtures: Fixtures;
   /** The suite's own files that differ between the sides, from the config's folder. No copy has them as they were. */
   ofSuite: string[];
+  /** The checks and traces of the base that the change edits or removes, from the checkout. */
+  editedChecks: string[];
   /** Not one file differs. */
   isEmpty: boolean;
   /** The change is a commit, and has a suite that is not today's. */
@@ -54,10 +60,8 @@ export async function readProductChange(
     !then.has(path) && !isProgram(path, now.get(path) ?? "") && !promised.has(fromCheckout(path));
   const data = new Set(differing.filter(isNewData));
   const ofChecks = data.size > 0 ? [...suiteFiles(suite).keys()].map((path) => join(suite.configDir, path)) : [];
-  const named = namedIn(
-    ofChecks.filter((file) => isWithin(suite.checksDir, file) || isWithin(suite.tracesDir, file)),
-    [...data],
-  );
+  const isCheck = (file: string): boolean => isWithin(suite.checksDir, file) || isWithin(suite.tracesDir, file);
+  const named = namedIn(ofChecks.filter(isCheck), [...data]);
   const from = change.commit && named.size > 0 ? (await copies.copy(change.commit)).top : top;
   // A page that speaks of a file does not use it.
   const product = [...now.keys()].filter((path) => !isAmong(places, path) && !named.has(path) && !path.endsWith(".md"));
@@ -71,9 +75,13 @@ export async function readProductChange(
   const changed = differing.filter((path) => !fixtures.has(path));
   const added = changed.filter((path) => !then.has(path));
   const ofSuite = all.filter((path) => isAmong(places, path));
+  const renames = await findRenames(top, { ...base, files: then }, { ...change, files: now }, added);
   return {
     changed: changed.map(fromCheckout),
     added: added.map(fromCheckout),
+    removed: changed.filter((path) => !now.has(path)).map(fromCheckout),
+    renamed: new Map([...renames].map(([path, old]) => [fromCheckout(path), fromCheckout(old)])),
+    editedChecks: ofSuite.filter((path) => then.has(path) && isCheck(join(top, path))).map(fromCheckout),
     fixtures: { from, paths: [...fixtures] },
     ofSuite: ofSuite.map((path) => relative(suite.configDir, join(top, path))),
     isEmpty: differing.length + ofSuite.length === 0,

@@ -22,6 +22,8 @@ export interface Comparison {
   features: ComparedFeature[];
   /** Files that differ between the sides, and that no feature was seen to run. */
   changedAndNotRun: string[];
+  /** The base's checks that the change edits or removes. No side runs them as they were. */
+  editedChecks?: string[];
   /** The product's files that differ between the sides, from the checkout. */
   changed: string[];
   /** The argument of `compare` that gives these sides again, with commits for names. */

@@ -6,11 +6,12 @@ import { troubleOf } from "../model/result.ts";
 import { plural, someOf } from "../model/words.ts";
 import type { Showing } from "./comparison.ts";
 import {
-  countCommands,
   countSteps,
   countWords,
   coverageSummary,
   describeStale,
+  EDITED_CHECKS,
+  openPoints,
   proofsOf,
   regressionsOf,
   resultOn,
@@ -25,6 +26,7 @@ const MOST_CLAIMS = 20;
 
 export function renderComment(comparison: Comparison, dir: string): string {
   const { base, change, features, noDifference, coverage, staleReceipts, changedAndNotRun, notes } = comparison;
+  const { editedChecks = [] } = comparison;
   const having = (word: ComparisonWord): ComparedFeature[] => features.filter((feature) => feature.word === word);
   const [regressed, proving, broken, uncompared] = [
     having("regressed"),
@@ -59,6 +61,10 @@ export function renderComment(comparison: Comparison, dir: string): string {
           `${inline(describeStale(receipt))}. Run ${code(`VERIFY_REAL_SESSION=1 verify run ${quote(receipt.feature)}`)}, then \`verify record\`.`,
       ),
     ),
+    {
+      ...listed("", editedChecks.map(code)),
+      head: `### Checks that the change edits or removes (${editedChecks.length})\n\n${EDITED_CHECKS}\n\n`,
+    },
     listed(`Not compared (${uncompared.length})`, byReason(uncompared)),
     folded(
       `Already broken on the base (${broken.length})`,
@@ -74,17 +80,13 @@ export function renderComment(comparison: Comparison, dir: string): string {
   return head + fitSections(sections, MOST_BYTES - Buffer.byteLength(head + foot)) + foot;
 }
 
-function headline({ features, coverage = [], staleReceipts, noDifference }: Comparison): string {
+function headline(comparison: Comparison): string {
+  const { features, noDifference } = comparison;
   const count = (word: ComparisonWord): number => features.filter((feature) => feature.word === word).length;
-  const [regressed, proving, uncompared] = [count("regressed"), count("proves"), count("not compared")];
-  const unrun = countCommands(coverage, "did not run");
-  if (uncompared === features.length) return `${MARKS.mixed} Nothing could be compared`;
-  const open = [
-    unrun > 0 && `${plural(unrun, "changed command")} that no check ran`,
-    staleReceipts.length > 0 && plural(staleReceipts.length, "stale receipt"),
-    uncompared > 0 && `${plural(uncompared, "feature")} not compared`,
-  ].filter(Boolean);
-  const isClean = proving > 0 && open.length === 0 && coverage.flatMap(unmeasuredIn).length === 0;
+  const [regressed, proving] = [count("regressed"), count("proves")];
+  if (count("not compared") === features.length) return `${MARKS.mixed} Nothing could be compared`;
+  const open = openPoints(comparison);
+  const isClean = proving > 0 && open.length === 0;
   const findings = [
     regressed > 0 ? plural(regressed, "regression") : "No regression found",
     proving > 0 ? plural(proving, "proof") : noDifference ? "nothing to prove" : "no proof",
@@ -151,7 +153,7 @@ function coverageSections(scripts: readonly ChangedScript[]): Section[] {
         "",
         unmeasured.map(({ place, why }) => `${code(place)}: ${inline(why)}`),
       ),
-      head: `#### Not measurable (${unmeasured.length})\n\n`,
+      head: `#### Not measurable\n\n`,
     },
   ];
 }

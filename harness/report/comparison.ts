@@ -18,10 +18,13 @@ export interface Showing {
 }
 
 const COLOURS = { held: "green", failed: "red", absent: "not made" };
-const UNMATCHED = "what bash noted here fits more than one command, or none";
+const UNMATCHED =
+  "bash does not say which commands of it ran, as inside a trap or a $( ), or where the same command stands twice";
+export const EDITED_CHECKS =
+  "Neither side runs these as they were, so a claim that was weakened or dropped shows no regression.";
 
 export function comparisonLines(comparison: Comparison, dir: string): string[] {
-  const { base, change, features, changedAndNotRun, noDifference, coverage } = comparison;
+  const { base, change, features, changedAndNotRun, noDifference, coverage, editedChecks = [] } = comparison;
   const commit = comparison.range.includes("..") ? ` (${change.commit?.slice(0, 7)})` : "";
   return [
     `# base ${base.label} (${base.commit?.slice(0, 7)}), against ${change.label}${commit}`,
@@ -37,6 +40,7 @@ export function comparisonLines(comparison: Comparison, dir: string): string[] {
       ? [`# changed, and seen to run in no feature: ${someOf(changedAndNotRun, 50)}`]
       : []),
     ...(coverage ? [...coverage.flatMap(scriptLines), `# coverage: ${coverageSummary(coverage)}`] : []),
+    ...(editedChecks.length > 0 ? [`# checks that the change edits or removes: ${someOf(editedChecks, 50)}`] : []),
     ...comparison.staleReceipts.map((receipt) => `# stale receipt: ${describeStale(receipt)}`),
     `# base: ${verdictLines(base.counts)[0]}`,
     `# change: ${verdictLines(change.counts)[0]}`,
@@ -73,7 +77,8 @@ export function countCommands(scripts: readonly ChangedScript[], state: CommandS
 
 /** `3 of 5 changed commands ran; 1 did not run; 1 not measurable` */
 export function coverageSummary(scripts: readonly ChangedScript[]): string {
-  if (scripts.length === 0) return "no command of the product's shell changed";
+  if (scripts.length === 0)
+    return "no command of the product's shell is new or changed; removed lines, and the head of a `case` or a loop, are not counted";
   const all = scripts.flatMap(({ commands }) => commands).length;
   const [unrun, unsure] = [countCommands(scripts, "did not run"), countCommands(scripts, "not measurable")];
   const unread = scripts.filter(({ commands }) => commands.length === 0).length;
@@ -85,6 +90,19 @@ export function coverageSummary(scripts: readonly ChangedScript[]): string {
   ]
     .filter(Boolean)
     .join("; ");
+}
+
+/** What a reviewer has to look at, besides regressions. */
+export function openPoints({ features, coverage = [], staleReceipts }: Comparison): string[] {
+  const unrun = countCommands(coverage, "did not run");
+  const unmeasured = coverage.filter((script) => unmeasuredIn(script).length > 0).length;
+  const uncompared = features.filter(({ word }) => word === "not compared").length;
+  return [
+    unrun > 0 && `${plural(unrun, "changed command")} that no check ran`,
+    unmeasured > 0 && `${plural(unmeasured, "changed script")} not wholly measured`,
+    staleReceipts.length > 0 && plural(staleReceipts.length, "stale receipt"),
+    uncompared > 0 && `${plural(uncompared, "feature")} not compared`,
+  ].filter((point) => point !== false);
 }
 
 /** `1 regressed, 2 prove, 4 prove nothing` */

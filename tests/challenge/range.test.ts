@@ -223,11 +223,11 @@ t.test("--coverage names the changed commands that did not run, and the comment 
     ],
   );
   t.same(run.stdout.match(/^#+ .*/gm), [
-    "## ❌ 1 regression, 1 proof, 2 changed commands that no check ran",
+    "## ❌ 1 regression, 1 proof, 2 changed commands that no check ran, 5 changed scripts not wholly measured",
     "### Regressions (1)",
     "### Proofs (1)",
     "### Changed commands that no check ran (2)",
-    "#### Not measurable (5)",
+    "#### Not measurable",
   ]);
   t.match(
     run.stdout,
@@ -251,4 +251,27 @@ t.test("--coverage names the changed commands that did not run, and the comment 
     "a reused result is measured too",
   );
   t.notMatch(warm.stdout, "bin/tool:4");
+});
+
+t.test("a new name proves nothing, and an edited check is named", async (t) => {
+  const body = '. "$(dirname "$0")/../lib/old.sh"\n[ -n "$HOME" ] || exit 3\necho "$word"';
+  const product = counted(
+    t,
+    { count: body, other: "echo good" },
+    { files: { "lib/old.sh": "word=good\nunused() { rm x; }\n" } },
+  );
+  product.commit();
+  product.git("mv", "bin/count", "bin/size");
+  product.git("mv", "lib/old.sh", "lib/new.sh");
+  product.write({
+    "bin/size": script(`${body.replace("old.sh", "new.sh")}\nn=$(\n  if false; then rm y; fi\n)`),
+    "behaviors.tsv": product.read("behaviors.tsv").replace("bin:count", "bin:size"),
+    "verification/count.verify.sh": product.read("verification/count.verify.sh").replace("bin/count", "bin/size"),
+  });
+  const run = await product.verify("compare", "HEAD", "--coverage", "--require-proof");
+  t.same([run.status, words(run)], [1, ["count: proves nothing", "other: proves nothing"]], run.stdout + run.stderr);
+  t.match(run.stdout, "but bin/count was renamed to bin/size");
+  t.match(run.stdout, "# coverage: 1 of 2 changed commands ran; 1 not measurable");
+  t.match(run.stdout, "# checks that the change edits or removes: verification/count.verify.sh");
+  t.match(await product.verify("sabotage", "--changed", "HEAD~..HEAD"), { status: 2, stderr: "no range" });
 });

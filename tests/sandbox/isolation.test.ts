@@ -54,7 +54,7 @@ t.test("a check has a tmux server of its own, also under a long temp path", need
   const product = suiteOf(t, { "one.sh": script }, { files: { "stand-ins/mail": "#!/bin/sh\necho pretend\n" } });
   const socket = join(product.base, "decoy");
   const decoy = (...args) => execFileSync("tmux", ["-S", socket, ...args], { encoding: "utf8", env: product.env });
-  decoy("new-session", "-d", "-s", "mine", "sleep 600");
+  decoy("new-session", "-d", "-s", "mine", "sleep", "600");
   const TMPDIR = join(product.tmp, "long".repeat(30));
   mkdirSync(TMPDIR);
   try {

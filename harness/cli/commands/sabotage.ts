@@ -59,6 +59,10 @@ With --changed it does none of that. It puts a small fault into each changed bas
 async function mutate(names: string[], ref: string, options: Options & Where): Promise<number> {
   if (options.rows !== undefined)
     throw new Refusal("--rows chooses scripts to disable, and --changed disables none; name features");
+  if (ref.includes(".."))
+    throw new Refusal(
+      `--changed takes one commit, and no range: it mutates the working tree. Check out the end of ${ref}`,
+    );
   // A mutant is code that nobody has read, such as an `rm` without its guard.
   const unconfined = options.confine === undefined ? await whyNoConfinement() : undefined;
   const challenge = await readChallenge(names, {

@@ -8,7 +8,7 @@ import type {
 } from "../../model/comparison.ts";
 import { COMPARISON_WORDS } from "../../model/comparison.ts";
 import { type FeatureResult, isFailure } from "../../model/result.ts";
-import { countWords, coverageSummary, describeStale } from "../comparison.ts";
+import { countWords, coverageSummary, describeStale, openPoints } from "../comparison.ts";
 import { verdictLines } from "../plain.ts";
 import { claimEvidence } from "./claim.ts";
 import { evidenceLinks, faults, outcomeBadge } from "./feature.ts";
@@ -30,13 +30,15 @@ export function renderComparison(comparison: Comparison): string {
   const groups = COMPARISON_WORDS.map((word) => ({ word, some: features.filter((feature) => feature.word === word) }));
   const present = groups.filter(({ some }) => some.length > 0);
   const has = (word: ComparisonWord): boolean => present.some((group) => group.word === word);
-  const isClean = has("proves") && !has("already broken") && !has("not compared");
+  const open = openPoints(comparison);
+  const isClean = has("proves") && !has("already broken") && open.length === 0;
   const title = countWords(features);
   return page(
     `${title} · ${base.label} and ${change.label}`,
     html`<header class="${has("regressed") ? "bad" : isClean ? "good" : "mixed"}">
 <p class="eyebrow">verify compare</p>
 <h1>${title}</h1>
+${open.length > 0 && html`<p>${open.join(", ")}</p>`}
 <div class="sides">${SIDES.map((name) => sideSummary(name, comparison[name]))}</div>
 </header>
 <main>
@@ -44,6 +46,11 @@ export function renderComparison(comparison: Comparison): string {
 ${present.map(({ some }) => some.map((feature) => comparedFeature(feature, comparison)))}
 </section>
 ${changedCommands(comparison)}
+${listCard(
+  "Checks that the change edits or removes",
+  "mixed",
+  (comparison.editedChecks ?? []).map((file) => html`<code>${file}</code>`),
+)}
 ${listCard("Receipts that the change makes stale", "mixed", staleReceipts.map(describeStale))}
 ${listCard(
   "Changed, and run by no feature",
