@@ -23,7 +23,9 @@ export async function judgeRound(
   const differs = differsFor(round, product.changed);
   // A library is found by the product itself on each side, so its new name fails no check on the base.
   const entryPoints = new Set(findScripts(round.change.suite).values());
-  const renamed = new Map([...product.renamed].filter(([path]) => entryPoints.has(path)));
+  // While the old script has a row, it is gone and the other is new, however alike they are.
+  const gone = new Set(removed.values());
+  const renamed = new Map([...product.renamed].filter(([path, old]) => entryPoints.has(path) && !gone.has(old)));
   const known = (change: FeatureResult): Circumstances => ({
     added,
     removed,

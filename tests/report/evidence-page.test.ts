@@ -167,7 +167,7 @@ claim "new [rows: new]" lacks log later`,
     await page.locator(".card").first().getByRole("link").click();
     t.match(
       await page.locator(".judgement:target").innerText(),
-      /held after .*subagent.started\s+did not hold\s+work.exists:never.md[\s\S]*never may\s+work.exists:hasty.js[\s\S]*shop\/hasty.js/,
+      /held after .*subagent.started found: the subagents: careful:reviewer\s+did not hold\s+work.exists:never.md[\s\S]*never may\s+work.exists:hasty.js[\s\S]*shop\/hasty.js/,
     );
     t.match(await page.locator(".worker").allInnerTexts().then(String), /primary\/careful:reviewer\s+Read/);
 
