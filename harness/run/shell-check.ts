@@ -15,6 +15,7 @@ import { launch } from "../sandbox/process.ts";
 import { readBytes } from "../suite/text.ts";
 import { LineReader } from "./claim-lines.ts";
 import type { Job } from "./job.ts";
+import { ignoredSettings } from "./kinds/shell-header.ts";
 import { ShellOutput } from "./shell-output.ts";
 
 const SKIP_STATUS = 77;
@@ -38,6 +39,8 @@ export async function runShellCheck(job: Job): Promise<Ending> {
     emit({ type: "lost", lost: scripts });
     return { kind: "completed" };
   }
+
+  for (const warning of ignoredSettings(text.toString())) emit({ type: "warning", text: warning });
 
   const output = new ShellOutput(job);
   const reader = new LineReader((line) => output.hear(line));

@@ -1,6 +1,7 @@
 import t from "tap";
 import { parseLine } from "../../harness/run/claim-lines.ts";
 import { shell } from "../../harness/run/kinds/shell.ts";
+import { ignoredSettings } from "../../harness/run/kinds/shell-header.ts";
 import { readTypeScriptHeader } from "../../harness/run/kinds/typescript-header.ts";
 
 const PLAIN = { grade: "drive", needs: [], proves: [], timeoutSec: undefined, uses: [], reuse: true };
@@ -24,6 +25,21 @@ t.test("the header of a shell check", async (t) => {
     ["# reuse: yes\n# reuse: no", { reuse: false }],
   ] as const)
     t.strictSame(shell.readHeader(source), { ...PLAIN, ...header }, JSON.stringify(source));
+});
+
+t.test("comments that look like a setting, and are none", async (t) => {
+  for (const [source, warnings] of [
+    ["# prove: a", ['"# prove:" is no setting; did you mean "# proves:"?']],
+    ["#!/bin/bash\r\n#Need : git\r\n", ['"# Need:" is no setting; did you mean "# needs:"?']],
+    ["# timeout: 600", ['"# timeout:" is no setting; did you mean "# timeoutSec:"?']],
+    ["# timeout_sec: 600", ['"# timeout_sec:" is no setting; did you mean "# timeoutSec:"?']],
+    ["# timeoutSec: 10m", ['"# timeoutSec: 10m" is ignored; give a number of seconds above 0']],
+    ["# Proves: a\n# needs: git\n# timeoutsec: 5", []],
+    ["# proves: a\n# proved: by reading the log", []],
+    ["# Notes: none\n# Process: first this\n# Usage: run it", []],
+    ["cat <<E\n# prove: a\nE", []],
+  ])
+    t.strictSame(ignoredSettings(source), warnings, JSON.stringify(source));
 });
 
 t.test("the header of a TypeScript check", async (t) => {
