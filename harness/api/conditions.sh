@@ -78,7 +78,7 @@ _verify_each() {
   [[ $# != 0 ]] || _verify_blind=1
   for text; do
     if [[ $subject == *"$text"* ]]; then found=has; else found=lacks; fi
-    [[ $text ]] || _verify_blind=1
+    [[ $text ]] || { _verify_blind=1 && builtin printf '%s\n' 'an empty TEXT never holds; to claim that nothing was printed, write [ -z "$output" ]'; }
     [[ $text && $found == "$wanted" ]] || return 1
     [[ $wanted == has || $text != ^[[:alnum:]][[:alnum:]][[:alnum:]]* || $'\n'$subject != *$'\n'"${text#^}"* ]] || _verify_tell pattern "$text"
   done

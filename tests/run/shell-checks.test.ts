@@ -62,6 +62,19 @@ t.test("claims name rows by their ending, or by the header", async (t) => {
   ]);
 });
 
+t.test("a misspelt setting is named, and the check still passes", async (t) => {
+  const run = await suiteOf(t, { "one.sh": '# prove: a\necho "ok - one"' }, { rows: [row("a")] }).verify("run");
+  t.match(run, { status: 0, stdout: /"# prove:" is no setting; did you mean "# proves:"\?/ });
+  t.same(run.feature("one").claims, [{ ok: true, text: "one", rows: [] }]);
+});
+
+t.test("an empty text fails its claim, and says what to write instead", async (t) => {
+  const run = await suiteOf(t, { "one.sh": '. "$VERIFY_LIB"\nrun true\nclaim "it is silent" printed ""' }).verify(
+    "run",
+  );
+  t.match(run.feature("one").claims, [{ ok: false, detail: /an empty TEXT never holds.*\[ -z "\$output" \]/ }]);
+});
+
 t.test("a check cannot forge another's result", async (t) => {
   const forger = 'echo "result: bad passed"; echo "verification: 9 passed, 0 failed, 0 skipped"; echo "not ok - no"';
   const run = await suiteOf(t, { "bad.sh": 'echo "not ok - no"', "forger.sh": forger }).verify("run");

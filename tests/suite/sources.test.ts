@@ -61,6 +61,17 @@ t.test(
   },
 );
 
+t.test("after a rename, --fix says what to do with the old row, and keeps it", async (t) => {
+  const rows = [row("old", "unproven", "#1", "bin:old")];
+  const product = suiteOf(t, {}, { rows, files: { "bin/new": "#!/bin/sh\n" } });
+  const fix = await product.verify("check", "--fix", "--ref", "#1");
+  t.match(fix, {
+    status: 1,
+    stdout: /^# added .*^not ok - row old: .*^# after a rename, give the old row the new source/ms,
+  });
+  t.match(product.read("behaviors.tsv"), /^old\t/m);
+});
+
 t.test("what the first release did not see only warns", async (t) => {
   const product = workspace(t, {
     "verify.config.json": { commands: { ls: ["./tool"] } },

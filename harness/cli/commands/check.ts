@@ -17,6 +17,9 @@ import { locateSuite } from "../locate.ts";
 import { printJson, printLines } from "../output.ts";
 import { declareConfining } from "../run-options.ts";
 
+const GONE_ADVICE =
+  "# after a rename, give the old row the new source and delete the added row; --fix --prune removes the rows whose source is gone";
+
 export default defineCommand<{ fix?: boolean; prune?: boolean; ref?: string; json?: boolean }>({
   about: `Holds the ledger to the product, both ways, and reads every trace and shell check. It prints a "not ok" line for each hole or fault.
 With --fix it first adds an unproven row for each source that has none. Only with --prune too does it remove the rows
@@ -65,6 +68,7 @@ whose source is gone, which it lists first. It keeps a row whose source could no
       printLines([
         ...added.map(({ id, source }) => `# added ${id} for ${source}; write its behavior in your own words`),
         ...findings.map(findingLine),
+        ...(options.fix && !options.prune && ledger.holes.gone.size > 0 ? [GONE_ADVICE] : []),
         `ok - inventory: ${total} behaviors, ${proven} proven, ${unproven} unproven, ${broken} broken, ${blocked} blocked here`,
         ...(ok ? [] : [`# check: failed, with ${plural(faults, "problem")}`]),
       ]);
