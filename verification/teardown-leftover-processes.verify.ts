@@ -76,11 +76,16 @@ export default feature({ needs: ["git", "tmux", "lsof", "ps", "bin/fm-teardown.s
     .equals("SIGTERM");
 
   const noLsof = without(check, "lsof");
-  const plain = await fleet.task("tea", project, {}, { command: sleeper("plain", "") });
+  const noting = `trap 'echo TERM >"$0.signal"; exit' TERM; echo $$ >"$0.new"; mv "$0.new" "$0"; sleep 900 & wait`;
+  const plain = await fleet.task("tea", project, {}, { command: ["sh", "-c", noting, join(tmp, "plain")] });
   await removes("without lsof, what runs in the task's window is asked to end", plain, {
     via: noLsof,
     says: [`reaping leaked worktree process group for tea: ${await pidOf("plain")}`],
-  });
+    // tmux 3.3a at times leaves an ended process unreaped, and firstmate then says that it force-kills that.
+    only: /^(?!teardown: force-killing)/,
+  })
+    .value(() => check.read(join(tmp, "plain.signal")), "the signal that it got")
+    .equals("TERM\n");
   const deaf = await fleet.task("cake", project, {}, { command: sleeper("deaf", "TERM HUP") });
   const pid = await pidOf("deaf");
   const state = async () => (await check.run("ps", "-o", "stat=", "-p", pid)).stdout;
