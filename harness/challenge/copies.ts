@@ -17,6 +17,7 @@ import { readCheckout } from "../suite/code.ts";
 import { Observer } from "../usage/observer.ts";
 import { surveyOf } from "../usage/survey.ts";
 import { IgnoredFiles } from "./ignored.ts";
+import { withProgress } from "./progress.ts";
 import { type Fixtures, standSuite } from "./stand-suite.ts";
 
 export interface Challenge {
@@ -32,6 +33,8 @@ export interface Challenge {
   sessions: SessionOptions;
   signal: AbortSignal;
   announce(line: string): void;
+  /** Says how far a long stage has come, apart from the command's output. */
+  sayProgress(line: string): void;
 }
 
 /** A private copy, with today's suite in it or aimed at it. */
@@ -75,10 +78,11 @@ export async function prepareCopies(challenge: Challenge, temp: TempRoot): Promi
       const survey = surveyOf(aimed, (await readCheckout(aimed)).files);
       evidence.write(`${folder}/${SURVEY_FILE}`, formatSurvey(survey));
       const byName = new Map(aimed.features.map((feature) => [feature.name, feature]));
-      return runFeatures(
-        features.map((feature) => byName.get(feature.name) ?? feature),
-        {
+      const own = features.map((feature) => byName.get(feature.name) ?? feature);
+      return withProgress(folder, own.length, challenge.sayProgress, (hooks) =>
+        runFeatures(own, {
           ...challenge,
+          ...hooks,
           prepared: prepareCheckout(aimed, temp),
           evidence,
           observer: new Observer(aimed, survey),
@@ -86,7 +90,7 @@ export async function prepareCopies(challenge: Challenge, temp: TempRoot): Promi
           commit: tree.commit,
           prefix: `${folder}/`,
           ...more,
-        },
+        }),
       );
     },
   };

@@ -34,6 +34,7 @@ export async function readChallenge(
     features,
     sessions,
     announce,
+    sayProgress: complain,
     jobs: options.jobs,
     timeoutSec: options.timeout,
     signal: catchInterrupts(),
