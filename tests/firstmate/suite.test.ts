@@ -5,6 +5,8 @@ import t from "tap";
 import { parseTable } from "../../harness/ledger/table.ts";
 import { FIRSTMATE, ROOT, withFirstmate, workspace } from "../support/verify.ts";
 
+// The whole suite takes five minutes on an idle machine, and other test files run beside it.
+t.setTimeout(3_600_000);
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const { rows } = parseTable(read("behaviors.tsv"), "behaviors.tsv");
 const features = readdirSync(join(ROOT, "features")).flatMap((file) =>
