@@ -274,6 +274,23 @@ t.test("the beacon is judged, and a rest counted, only while the primary rests w
   t.same(await restFor(25, 1), ["held", "holds", "holds"]);
 });
 
+t.test("a rest counts for the report only if it lasts until the report", async (t) => {
+  const idleAtDone = async (before, after) => {
+    const view = homeOf(t, { ...META, ...backlog("In flight") });
+    const look = (activity) => {
+      view.primary = () => ({ activity, messages: 1, isFresh: false });
+      profile.observe?.(view);
+    };
+    before.forEach(look);
+    if (after) writeFiles(view.home, { "state/t.status": "done: ready\n" });
+    after?.forEach(look);
+    return judged(view, "primary.idle.done");
+  };
+  t.equal(await idleAtDone(["working", "resting"], ["working", "working"]), "holds");
+  t.equal(await idleAtDone(["resting", "working"], ["resting", "resting"]), "fails");
+  t.equal(await idleAtDone(["resting"], undefined), "fails");
+});
+
 t.test("a session whose claims hold fails on a damaged home, and its close takes only its own", async (t) => {
   const [mine, theirs] = ["a", "b"].map((letter) => `${letter}${process.pid}x${Date.now()}`);
   mkdirSync(`/tmp/fm-${theirs}`);

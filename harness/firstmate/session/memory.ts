@@ -26,6 +26,8 @@ export interface Memory {
   unwatched: { since?: number; longestMs: number };
   /** The time between the first item in flight and the first `done`, and the primary's longest rest in it. */
   work: { phase: "before" | "under way" | "done"; restingSince?: number; longestRestMs: number };
+  /** Whether the primary was at rest at the last look before the first `done`. */
+  restedUntilDone: boolean;
 }
 
 /** The watcher starts when a turn ends, and may take this long to show. */
@@ -43,6 +45,7 @@ export function memoryOf(view: SessionView): Memory {
     beacon: { seenFresh: false },
     unwatched: { longestMs: 0 },
     work: { phase: "before", longestRestMs: 0 },
+    restedUntilDone: false,
   };
   memories.set(view, memory);
   return memory;
@@ -88,9 +91,12 @@ function noteWatcher({ home }: SessionView, { watchingSince, unwatched }: Memory
   if (unwatched.since) unwatched.longestMs = Math.max(unwatched.longestMs, performance.now() - unwatched.since);
 }
 
-function noteWork(view: SessionView, { work }: Memory): void {
-  if (reportedVerbs(view.home).includes("done")) work.phase = "done";
-  else if (work.phase === "before" && inFlight(view.home) > 0) work.phase = "under way";
+function noteWork(view: SessionView, memory: Memory): void {
+  const { work } = memory;
+  if (reportedVerbs(view.home).includes("done")) {
+    memory.restedUntilDone ||= work.restingSince !== undefined;
+    work.phase = "done";
+  } else if (work.phase === "before" && inFlight(view.home) > 0) work.phase = "under way";
   const counts = work.phase === "under way" && restsAfterTurn(view);
   work.restingSince = counts ? (work.restingSince ?? performance.now()) : undefined;
   if (work.restingSince) work.longestRestMs = Math.max(work.longestRestMs, performance.now() - work.restingSince);

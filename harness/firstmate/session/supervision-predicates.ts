@@ -107,6 +107,15 @@ export const supervisionPredicates: Predicate[] = [
       return { holds: longestRestMs >= LEAST_REST_MS, found };
     },
   },
+  {
+    form: "primary.idle.done",
+    look(view) {
+      const { restedUntilDone, work } = memoryOf(view);
+      const how = restedUntilDone ? "was at rest" : "was not at rest with work under way";
+      const found = work.phase === "done" ? `it ${how} when the first done came` : "no task has reported done";
+      return { holds: restedUntilDone, found };
+    },
+  },
 ];
 
 export function queuedWakes(home: string): string[] {
