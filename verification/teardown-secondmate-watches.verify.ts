@@ -73,8 +73,13 @@ export default feature(
 
     const lease = join(dirname(leased.home), ".holder");
     const records = { ...leased, leaves: [leased.meta, "state/menus.status", lease] };
+    // firstmate cannot identify a runner that it has ended and nothing has yet reaped, and then asks for a retry.
+    const bin: typeof via.bin = async (...args) => {
+      const ran = await via.bin(...args);
+      return ran.stderr.includes("cannot confirm runner identity") ? via.bin(...args) : ran;
+    };
     await removes("a second try ends the running watch and frees the slot, which stays in the pool", records, {
-      via,
+      via: { ...via, bin },
       changed: [REGISTRY],
       apartFrom: [leased.home],
     })

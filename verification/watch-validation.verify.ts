@@ -30,8 +30,11 @@ export default feature(
       .lacks("timer reset");
     if (!rested) return;
 
+    // Between validations: during one, firstmate swallows the report if the home's path has a space.
+    check.standIn("no-mistakes", "exit 1");
     report(check, id, "done: implemented");
     await must(wake());
+    check.standIn("no-mistakes", RUNNING);
     queued();
     await type("validating");
     await claim("a running validation outranks the worker's earlier report that it was done")
