@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import t from "tap";
 import { parseTable } from "../../harness/ledger/table.ts";
+import { confining } from "../support/needs.ts";
 import { FIRSTMATE, ROOT, withFirstmate, workspace } from "../support/verify.ts";
 
 // The whole suite takes five minutes on an idle machine, and other test files run beside it.
@@ -52,6 +53,11 @@ t.test("the bundled suite is in order, whatever the checkout", async (t) => {
   );
   const namedByScripts = rows.flatMap((row) => /Known defects?: (.*)\.$/.exec(row.behavior)?.[1].split(", ") ?? []);
   t.same([...new Set(namedByScripts)].sort(), redOnPurpose, "and is named in the row of a script");
+  t.same(
+    features.filter((name) => read(`features/${name}.md`).includes("](../docs/")),
+    [],
+    "no page links to the manual, which init does not copy",
+  );
   const sections = ["How to reach it", "How it is driven", "What proves it", "Traps"];
   t.same(
     features.filter((name) => !sections.every((title) => read(`features/${name}.md`).includes(`\n## ${title}\n`))),
@@ -80,8 +86,11 @@ t.test("on real firstmate", withFirstmate, async (t) => {
   t.same(
     result.features.filter(({ outcome }) => !/passed|skipped/.test(outcome)).map(({ name }) => name),
     redOnPurpose,
+    JSON.stringify(
+      result.features.filter(({ name, outcome }) => !/passed|skipped/.test(outcome) && !redOnPurpose.includes(name)),
+    ),
   );
-  t.equal(run.status, 0);
+  t.equal(run.status, 0, run.stderr);
   t.same(
     result.features.flatMap(({ warnings }) => warnings),
     [],
@@ -96,7 +105,8 @@ t.test("init gives a firstmate team the suite, and what its inventory needs", wi
   const team = workspace(t);
   team.git("clone", "--quiet", FIRSTMATE, ".");
   const init = await team.verify("init");
-  t.same(JSON.parse(team.read("verify.config.json")), { suite: "docs/verify", profile: "firstmate" });
+  const confined = confining().skip ? {} : { confine: true };
+  t.same(JSON.parse(team.read("verify.config.json")), { suite: "docs/verify", profile: "firstmate", ...confined });
   t.match(await team.verify("run", "wake-queue"), { status: 0, stdout: /^verification: 1 passed/m });
 
   team.commit("Adopt the suite");
