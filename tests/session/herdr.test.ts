@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv/dist/2020.js";
 import t from "tap";
+import { readScript } from "../../harness/session/rehearsal/script.ts";
 import { installHerdr } from "../support/herdr.ts";
 import { fileNeeds } from "../support/needs.ts";
 import { FIRSTMATE, isAlive, ROOT, row, until, withFirstmate } from "../support/verify.ts";
@@ -164,6 +165,10 @@ t.test("firstmate's workers land where the predicates look", withFirstmate, asyn
     refusal: blindTo("refusal"),
   };
   const files = { "stand-ins/open-worker": OPEN_WORKER, "stand-ins/codex": "#!/bin/sh\nread -r _\n" };
+  // No session starts while firstmate's bootstrap misses a tool.
+  const { standIns } = readScript(join(ROOT, "traces/rehearsals/shared/crew.json"), ROOT);
+  for (const [name, file] of Object.entries(standIns))
+    if (name !== "ps") files[`stand-ins/${name}`] = readFileSync(file);
   const agent = { ...fakeAgent(), command: [process.execPath, join(ROOT, "tests/session/fake-agent.cjs")] };
   const config = { profile: "firstmate", home: undefined, holes: "count", agent };
   const { herdr, run } = onHerdr(t, traces, { config, files, rows: [] });
@@ -172,7 +177,7 @@ t.test("firstmate's workers land where the predicates look", withFirstmate, asyn
   for (const name of ["beside", "apart"]) t.equal(done.feature(name).outcome, "passed", done.stdout + done.stderr);
   t.match(archived(done, "beside", "data/pane"), /^w1:/);
   t.match(archived(done, "apart", "data/pane"), /^w2:/);
-  t.equal(herdr.servers().length, 4, "firstmate started no server of its own");
+  t.equal(herdr.servers().length, 8, "each session and its trial have one, and firstmate started none of its own");
   for (const [name, reason] of Object.entries({ "no-panes": "lacks the primary's", refusal: "server_unavailable" })) {
     t.match(lastStep(done, name), { ok: false, reason }, `${name}: a look that failed is not clean`);
     const tabs = done.feature(name).session.health.items.find(({ name }) => name.includes("tab"));

@@ -100,11 +100,11 @@ t.test("superpowers starts with its hook, and uses a skill before any code", wit
   });
   t.equal((await product.verify("check", "--fix", "--ref", "#1")).status, 0);
   product.commit();
-  t.match(await product.verifyWith(offline(product), "run", "--rehearse"), {
+  t.match(await product.verifyWith(offline(product), "run", "design-first", "--rehearse"), {
     status: 0,
     stdout: /^exercised 3 of .* 3 rehearsed/m,
   });
-  const { status, stdout } = await product.verifyWith(offline(product), "sabotage", "--rehearse");
+  const { status, stdout } = await product.verifyWith(offline(product), "sabotage", "design-first", "--rehearse");
   t.equal(status, 0, stdout);
   t.match(stdout, /^design-first: caught hook:SessionStart/m);
   t.match(stdout, /^sabotage: 2 caught, 0 missed, 0 not tried$/m);
